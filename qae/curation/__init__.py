@@ -1,0 +1,1 @@
+"""The workbench behind the TUI, the headless commands and the simulated curator."""

@@ -1,0 +1,1 @@
+"""Annotated data: one reader per format, all giving the same records."""

@@ -1,0 +1,1 @@
+"""The neural models. Nothing here knows of curation files or corpora."""

@@ -1,0 +1,1 @@
+"""Argument models: one file for each architecture."""

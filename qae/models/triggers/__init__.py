@@ -1,0 +1,1 @@
+"""Trigger models: one file for each architecture."""

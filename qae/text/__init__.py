@@ -1,0 +1,1 @@
+"""Reading corpora; sentences, words, inflections and keywords."""

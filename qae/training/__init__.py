@@ -1,0 +1,1 @@
+"""From annotated data or a curation file to a saved model."""
