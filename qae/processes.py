@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Self
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from qae.models.device import Device
-
 
 @dataclass(frozen=True)
 class Processes:
@@ -16,12 +14,14 @@ class Processes:
     count: int = 1
 
     @classmethod
-    def join(cls, device: "Device") -> Self:
+    def join(cls, device: str) -> Self:
         if int(os.environ.get("WORLD_SIZE", 1)) == 1:
             return cls()
         from accelerate import PartialState
 
-        state = PartialState(cpu=device.is_cpu)
+        from qae.models.device import pick_device
+
+        state = PartialState(cpu=pick_device(device).is_cpu)
         return cls(state.process_index, state.num_processes)
 
     @property

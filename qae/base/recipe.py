@@ -1,6 +1,7 @@
 """Rebuilding the base model from GENEVA, PropBank, QANom and QA-SRL."""
 
 import random
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +12,7 @@ import torch
 from qae.base import sources
 from qae.base.argument_examples import ROLES, PhraseKinds, argument_example, trimmed
 from qae.base.likeness import look_alikes
+from qae.base.loading import base_folder, base_manifest
 from qae.base.sources import Passage, Predicate, Sense
 from qae.base.trigger_examples import LIGHT_VERBS, TypeInventor
 from qae.datasets.ontology import only_types
@@ -78,6 +80,11 @@ def build(recipe: Recipe, report: Report = silent) -> None:
     manifest = Manifest(encoder=recipe.encoder, seed=recipe.seed, options={"hold_out": recipe.hold_out})
     with replacing(recipe.out) as folder:
         folder.mkdir()
+        if recipe.only and (base_folder() / MANIFEST).exists():
+            if base_manifest().encoder != recipe.encoder:
+                raise QaeError(f"The two halves share one encoder, now {base_manifest().encoder}. Drop --only or --encoder.")
+            shutil.copytree(base_folder(), folder, dirs_exist_ok=True)
+            manifest = replace(base_manifest(), options=manifest.options)
         if recipe.only != Only.ARGUMENTS:
             manifest = _triggers(recipe, found, manifest, trainer, folder / "triggers.safetensors")
         if recipe.only != Only.TRIGGERS:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from qae.curation.state import Snippet
 from qae.records import EventType
 from qae.text.keywords import KeywordMatcher, pattern, terms
-from qae_store.index import CorpusIndex
+from qae_store.index import CorpusIndex, IndexedSentence
 
 # Snippets are put in order of variety a page of hits at a time, so that More only ever adds to the end.
 _PAGE = 24
@@ -49,13 +49,21 @@ class Search:
 
     def context(self, snippet: Snippet, reach: int) -> tuple[list[str], list[str], int | None]:
         """The sentences before and after, and the snippet's own number, if it is still in the corpus."""
-        # A judgement keeps only its sentence's text. The longest words are the quickest to look up.
-        rare = sorted(set(terms(snippet.text)), key=len)[-4:]
-        found = snippet.indexed or self.index.find(snippet.text, rare)
+        found = self._located(snippet)
         if found is None:
             return [], [], None
         near = self.index.around(found, reach)
         return [s.text for s in near if s.id < found.id], [s.text for s in near if s.id > found.id], found.number + 1
+
+    def neighbour(self, snippet: Snippet, by: int) -> Snippet | None:
+        """The sentence `by` places on in the same document."""
+        found = self._located(snippet)
+        near = self.index.around(found, abs(by)) if found else []
+        return next((Snippet.of(s) for s in near if found and s.id == found.id + by), None)
+
+    def _located(self, snippet: Snippet) -> IndexedSentence | None:
+        # A judgement keeps only its sentence's text. The longest words are the quickest to look up.
+        return snippet.indexed or self.index.find(snippet.text, sorted(set(terms(snippet.text)), key=len)[-4:])
 
 
 def _varied(snippets: list[Snippet]) -> list[Snippet]:

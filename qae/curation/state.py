@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from qae.errors import QaeError
-from qae.records import EventType, Span, Words
+from qae.records import Argument, EventType, Span, Words
 from qae.text.tokens import Tokens, tokenize
 from qae_store.curation import Row
 from qae_store.index import IndexedSentence
@@ -74,6 +74,11 @@ class Judgement:
     snippet: Snippet
     accepted: bool
     arguments: tuple[ArgumentLabel, ...] | None = None
+
+    def labelled(self) -> tuple[Argument, ...]:
+        """The accepted arguments, as spans of words."""
+        covering = self.snippet.tokens.covering
+        return tuple(Argument(a.role, covering(a.start, a.end)) for a in self.arguments or () if a.accepted)
 
 
 @dataclass(frozen=True)

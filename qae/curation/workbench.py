@@ -49,6 +49,16 @@ class Workbench:
         places = [Path(saved["path"]), (self.path.resolve().parent / saved["relative"]).resolve()]
         return Corpus(next((place for place in places if place.exists()), places[0]), Columns(**saved["columns"]))
 
+    def required_corpus(self, given: Path | None = None) -> Corpus:
+        """The corpus that was given, or else the file's own."""
+        saved = self.corpus
+        if given is not None:
+            return Corpus(given, saved.columns if saved else Columns())
+        if saved is None or not saved.path.exists():
+            where = f"is no longer at {saved.path}" if saved else "is not recorded"
+            raise QaeError(f"The corpus of {self.path} {where}. Say where it is with --corpus.")
+        return saved
+
     def use_corpus(self, corpus: Corpus) -> None:
         path = corpus.path.resolve()
         relative = os.path.relpath(path, self.path.resolve().parent)

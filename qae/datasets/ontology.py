@@ -71,8 +71,8 @@ def has_entity_layer(sentences: Iterable[Sentence]) -> bool:
     return free > 0.1 * total
 
 
-def statistics(dataset: Dataset) -> dict[str, int]:
-    sentences = dataset.sentences
+def statistics(parts: Sequence[Dataset]) -> dict[str, int]:
+    sentences = [sentence for part in parts for sentence in part.sentences]
     events = [(sentence, event) for sentence in sentences for event in sentence.events]
     return {
         "documents": len({sentence.doc_id for sentence in sentences}),
@@ -81,8 +81,8 @@ def statistics(dataset: Dataset) -> dict[str, int]:
         "arguments": sum(len(event.arguments) for _, event in events),
         "entities": sum(len(sentence.entities) for sentence in sentences),
         "types": len({event.type for _, event in events}),
-        "repaired_spans": dataset.repaired,
-        "dropped_spans": dataset.dropped,
+        "repaired_spans": sum(part.repaired for part in parts),
+        "dropped_spans": sum(part.dropped for part in parts),
         "unreachable_triggers": sum(not s.holds(e.trigger) for s, e in events),
         "unreachable_arguments": sum(not s.holds(a.span) for s, e in events for a in e.arguments),
     }

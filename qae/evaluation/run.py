@@ -65,7 +65,7 @@ def _with_defaults(options: EvalOptions, report: Report) -> EvalOptions:
 def _demo(options: EvalOptions, why: str, report: Report) -> Result:
     from qae.evaluation.annotated import evaluate_data
 
-    gold = samples_folder() / "gold"
+    gold = samples_folder() / "gold.jsonl"
     sample = EvalOptions(setting=Setting.ZERO_SHOT, method=Method.BASE, errors=options.errors, device=options.device)
     result = evaluate_data(sample, gold, report)
     result["protocol"] |= {"data": "the bundled sample", "split": "all", "demo": True}

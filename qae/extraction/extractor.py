@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from qae.curation.state import Curation, Judgement
 from qae.extraction.rows import EventRow, Located, event_rows, locate
 from qae.extraction.stories import Groups
-from qae.records import Argument, Event, EventType, Words
+from qae.records import Event, EventType, Words
 from qae.text.corpus import Document
 
 if TYPE_CHECKING:
@@ -62,14 +62,8 @@ class Extractor:
         for name, judgement in self.judged.get(words, ()):
             if judgement.arguments is not None:
                 own = (name, judgement.snippet.span)
-                events = [replace(e, arguments=labelled(judgement)) if (e.type, e.trigger) == own else e for e in events]
+                events = [replace(e, arguments=judgement.labelled()) if (e.type, e.trigger) == own else e for e in events]
         return events
-
-
-def labelled(judgement: Judgement) -> tuple[Argument, ...]:
-    """A judgement's argument labels, as spans of words."""
-    covering = judgement.snippet.tokens.covering
-    return tuple(Argument(a.role, covering(a.start, a.end)) for a in judgement.arguments or () if a.accepted)
 
 
 def judged_sentences(curation: Curation, names: set[str]) -> dict[Words, list[tuple[str, Judgement]]]:

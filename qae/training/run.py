@@ -28,10 +28,11 @@ from qae.training.stages import argument_stage, entity_stage, trigger_stage
 from qae.training.thresholds import tune_arguments, tune_triggers
 
 
-def train(options: TrainOptions, report: Report = silent) -> EventModel:
+def train(options: TrainOptions, report: Report = silent) -> EventModel | None:
+    """The saved model. Of several processes, only the first saves and returns it."""
     _check(options)
     device = pick_device(options.device)
-    processes = Processes.join(device)
+    processes = Processes.join(options.device)
     report = report if processes.is_main else silent
     if device.warning:
         report(device.warning)
@@ -57,7 +58,7 @@ def train(options: TrainOptions, report: Report = silent) -> EventModel:
         if processes.is_main:
             _tune(model, materials, {stage.name for stage in stages}, report)
             model.save(options.out)
-    return model
+    return model if processes.is_main else None
 
 
 def _check(options: TrainOptions) -> None:
