@@ -80,4 +80,5 @@ def _print_systems(result: dict[str, Any]) -> None:
     header = ["system", *(name.replace("_", " ") for name in measures)]
     print_table(header, [[name, *(described(system.get(m)) for m in measures)] for name, system in result["systems"].items()])
     say("")
+    say(f"By type, for {result['protocol']['system']}:", "dim")
     print_table(["type", *header[1:]], [[name, *(described(row.get(m)) for m in measures)] for name, row in result["per_type"].items()])

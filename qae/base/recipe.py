@@ -113,8 +113,7 @@ def _triggers(recipe: Recipe, found: _Sources, manifest: Manifest, trainer: Trai
     passages = found.propbank + found.questions
     inventor = TypeInventor(senses, passages, rng)
     lengths = [sum(pieces) + 2 for pieces in model.encoder.lengths(p.words for p in passages)]
-    invented = [inventor.step(step.examples, step.tokens) for step in shuffled_batches(passages, lengths, rng, 900)]
-    steps += [step for step in invented if step.examples[0].types]
+    steps += inventor.steps(shuffled_batches(passages, lengths, rng, 900))
     steps = rng.sample(steps, max(1, int(len(steps) * recipe.share)))
     trainer.fit(Stage(name="triggers", model=model, steps=steps, learning_rate=learning_rate(model) * 0.7))
     save_adapted(model, recipe.encoder, path)

@@ -25,4 +25,5 @@ def described(measure: dict[str, Any] | None) -> str:
         return "–"
     interval = " ({:.0f}–{:.0f})".format(*measure["interval"]) if "interval" in measure else ""
     counts = f", {measure['correct']} of {measure['of']}" if "of" in measure else ""
+    counts = f", {measure['accepted']} yes and {measure['rejected']} no" if "accepted" in measure else counts
     return f"{measure['value']:.0f}%{interval}{counts}"

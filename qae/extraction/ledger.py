@@ -17,6 +17,10 @@ from qae.text.corpus import Document
 _ENTRY = np.dtype([("id", np.uint64), ("content", np.uint64), ("day", np.int32), ("sketch", np.uint16, SKETCH_SIZE)])
 
 
+def ledger_path(out: Path) -> Path:
+    return out.resolve().with_name(f".{out.resolve().name}.documents")
+
+
 def digest(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
 

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from qae.errors import QaeError
 from qae.extraction.dates import DateOrder, document_date, is_ambiguous
 from qae.extraction.extractor import Extractor
-from qae.extraction.ledger import Ledger, content_digest, digest
+from qae.extraction.ledger import Ledger, content_digest, digest, ledger_path
 from qae.extraction.output import check_output, json_line, read_rows, write_rows
 from qae.extraction.rows import EventRow, Located, locate
 from qae.extraction.stories import Groups
@@ -63,11 +63,11 @@ def extract_corpus(job: Job, extractor: Extractor, report: Report = silent, proc
     check_output(job.out)
     processes, summary = processes or Processes(), Summary()
     out = job.out.resolve()
-    parts, ledger_path = out.with_name(out.name + ".partial"), out.with_name(f".{out.name}.documents")
+    parts = out.with_name(out.name + ".partial")
     # The output may lie in the corpus's folder, and is not part of it.
     files = [f for f in job.corpus.files(summary.notes.append) if out != f.resolve() and parts not in f.resolve().parents]
     made_with = json.dumps([extractor.name, job.settings, job.date_order])
-    earlier = _earlier(job, ledger_path, made_with)
+    earlier = _earlier(job, ledger_path(out), made_with)
     identity = json.dumps([made_with, len(earlier.entries), str(job.corpus.columns), [[str(f.resolve()), stamp(f)] for f in files]])
     with ExitStack() as stack:
         if processes.is_main:
@@ -90,7 +90,7 @@ def extract_corpus(job: Job, extractor: Extractor, report: Report = silent, proc
             raise QaeError(" ".join([f"{job.corpus.path} has no text.", *summary.notes[:5]]))
         if processes.is_main:
             ledger = _assemble(job.out, parts, earlier, extractor, summary)
-            Ledger(ledger.entries, made_with).save(ledger_path)
+            Ledger(ledger.entries, made_with).save(ledger_path(out))
     if processes.is_main:
         shutil.rmtree(parts, ignore_errors=True)
     return summary

@@ -14,6 +14,7 @@ from qae.files import replacing
 from qae.models.arguments.cnn import CnnArguments
 from qae.models.arguments.common import ArgumentExample, ArgumentModel
 from qae.models.arguments.fast import FastArguments
+from qae.models.arguments.generic import tidied
 from qae.models.arguments.paper import PaperArguments
 from qae.models.arguments.qa import QaArguments
 from qae.models.device import Device
@@ -98,6 +99,8 @@ class EventModel:
             self.arguments.decode(example, scored, self.manifest.argument_threshold)
             for example, scored in zip(examples, self.arguments.score(examples), strict=True)
         )
+        if not self.manifest.data:  # Annotated data has conventions of its own, which its model has learned.
+            found = (tidied(example.words, some) for example, some in zip(examples, list(found), strict=True))
         return [[replace(event, arguments=next(found)) for event in some] for some in events]
 
     def save(self, folder: Path) -> None:

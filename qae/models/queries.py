@@ -3,6 +3,7 @@
 import random
 
 from qae.records import EventType, Words, type_words
+from qae.text.inflections import split_compound
 from qae.text.tokens import tokenize
 
 _MAX_KEYWORDS = 8
@@ -10,7 +11,8 @@ _MAX_KEYWORDS = 8
 
 def type_query(event_type: EventType) -> Words:
     """The name, then keywords or prototype triggers, then the description."""
-    parts = [type_words(event_type.name), *event_type.keywords[:_MAX_KEYWORDS], event_type.description]
+    name = " ".join(map(split_compound, type_words(event_type.name).split()))
+    parts = [name, *event_type.keywords[:_MAX_KEYWORDS], event_type.description]
     return tokenize(" ".join(parts)).words or (event_type.name,)
 
 

@@ -46,6 +46,16 @@ def can_be_verb(word: str) -> bool:
     return "VERB" in lemminflect.getAllLemmas(word.lower())
 
 
+@lru_cache(maxsize=10_000)
+def split_compound(word: str) -> str:
+    """Labels run words together: "databreach" gives "data breach". Other words stay as they are."""
+    if len(word) < 30 and not lemminflect.getAllLemmas(word):
+        for cut in range(len(word) - 4, 3, -1):
+            if lemminflect.getAllLemmas(word[:cut]) and lemminflect.getAllLemmas(word[cut:]):
+                return f"{word[:cut]} {word[cut:]}"
+    return word
+
+
 def _unlisted_lemma(word: str) -> str:
     if len(word) > 4 and word.isascii() and word.isalpha():
         if word.endswith("s") and not word.endswith(("ss", "us", "is")):

@@ -44,6 +44,11 @@ def tokenize(text: str) -> Tokens:
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 
 
+def without_controls(text: str) -> str:
+    """A space for each control character, so that offsets hold."""
+    return _CONTROLS.sub(lambda run: " " * len(run[0]), text)
+
+
 def one_line(text: str) -> str:
     """Text that is safe to show: each run of white space and control characters becomes one space."""
     return _CONTROLS.sub(" ", text).strip()

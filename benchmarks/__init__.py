@@ -1,0 +1,1 @@
+"""Scripts that measure the figures in docs/results.md. Run one with `python -m benchmarks.NAME`."""
