@@ -19,7 +19,7 @@ def names_only(bench):
         for data in SETS:
             result = bench.score(f"base-{data}", data, **BY_NAME)
             overlap = result["metrics"]["TC-overlap"]
-            yield data, f1(result["baseline"], "TC-overlap"), overlap["precision"], overlap["recall"], overlap["f1"]
+            yield (data, f1(result["baseline"], "TC-overlap"), overlap["precision"], overlap["recall"], overlap["f1"])
 
     table("Names only, TC-overlap", ["data", "names as keywords", "precision", "recall", "F1"], rows())
 

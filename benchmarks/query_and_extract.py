@@ -45,7 +45,7 @@ def architectures(bench):
         for system in SYSTEMS:
             result, seconds = scored(bench, "m2e2", system), bench.seconds(model(bench, "m2e2", system))
             figures = [f1(result, metric) for metric in ("TC", "AC", "AC+")]
-            yield system, *figures, result.get("entities", {}).get("f1"), round(seconds), round(result["seconds"])
+            yield (system, *figures, result.get("entities", {}).get("f1"), round(seconds), round(result["seconds"]))
 
     header = ["model", "TC", "AC", "AC+", "entity F1", "seconds to train", "seconds to score"]
     table("Architectures on M2E2, seed 0 (Tables 1 and 6)", header, rows())
@@ -84,7 +84,7 @@ def transfer(bench):
                 direct = bench.score(f"{folder.stem}-on-{target}", target, model=folder, **options)
                 yield source, target, system, *figures(direct), f1(direct["shared_types"], "TC")
             yield target, target, "fast", *figures(scored(bench, target)), None
-            yield "both", target, "fast", *figures(bench.score(f"joint-on-{target}", target, model=joint)), None
+            yield ("both", target, "fast", *figures(bench.score(f"joint-on-{target}", target, model=joint)), None)
 
     def figures(result):
         return f1(result["baseline"], "TC"), *(f1(result, metric) for metric in ("TC", "AC", "AC+"))

@@ -31,7 +31,10 @@ def triggers(bench):
     hits = list(zip(train, keyword_detector(read_types(keywords))([s.words for s in train]), strict=True))
     distant = [replace(sentence, events=tuple(found)) for sentence, found in hits]
     adjudicated = [
-        replace(s, events=tuple(e for e in found if any(e.type == g.type and e.trigger.overlaps(g.trigger) for g in s.events)))
+        replace(
+            s,
+            events=tuple(e for e in found if any(e.type == g.type and e.trigger.overlaps(g.trigger) for g in s.events)),
+        )
         for s, found in hits
     ]
     wanted = sum(len(sentence.events) for sentence in adjudicated)
@@ -48,7 +51,7 @@ def triggers(bench):
             model = bench.train(name, data, arch=Arch.CNN, only=Only.TRIGGERS)
             result = bench.score(name, DATA, model=model, keywords=keywords)
             scores = result["metrics"]["TC-overlap"]
-            yield name, sum(len(s.events) for s in sentences), scores["precision"], scores["recall"], scores["f1"]
+            yield (name, sum(len(s.events) for s in sentences), scores["precision"], scores["recall"], scores["f1"])
         scores = result["baseline"]["metrics"]["TC-overlap"]
         yield "the keywords", None, scores["precision"], scores["recall"], scores["f1"]
 

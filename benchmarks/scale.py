@@ -54,7 +54,9 @@ def measured(bench, *arguments):
     shutil.rmtree(bench.work / "cache", ignore_errors=True)
     cache = {"XDG_CACHE_HOME": str(bench.work / "cache")} if arguments[0] == "index" else {}
     started = time.monotonic()
-    with subprocess.Popen([*QAE, *map(str, arguments), "--json"], stdout=subprocess.PIPE, env=os.environ | cache) as run:
+    with subprocess.Popen(
+        [*QAE, *map(str, arguments), "--json"], stdout=subprocess.PIPE, env=os.environ | cache
+    ) as run:
         result = json.load(run.stdout)
         usage = os.wait4(run.pid, 0)[2]
     return result, time.monotonic() - started, usage.ru_maxrss / 1024
@@ -66,7 +68,15 @@ def growth(bench):
         types = curation(bench, corpora[0]).path
         for command, *options in (["index"], ["extract", "--types", types, "--out", bench.work / "scale.csv"]):
             (_, *small), (_, *large) = (measured(bench, command, corpus, *options) for corpus in corpora)
-            yield command, small[0], large[0], large[0] / small[0], round(small[1]), round(large[1]), f"{large[1] / small[1]:.2f}"
+            yield (
+                command,
+                small[0],
+                large[0],
+                large[0] / small[0],
+                round(small[1]),
+                round(large[1]),
+                f"{large[1] / small[1]:.2f}",
+            )
 
     header = ["command", "seconds, a tenth", "all", "ratio", "MB, a tenth", "all", "ratio"]
     table("A tenth of Reuters against all of it", header, rows())

@@ -188,7 +188,9 @@ def shortcuts(bench):
     }
     words = [tokenize(text).words for text in sentences(bench, 1500)]
     times = best_times(**{name: partial(detect, words) for name, detect in detectors.items()})
-    gold = [s for split in ("train", "dev") for s in read_split(bench.data / "m2e2-articles", split).sentences if s.events]
+    gold = [
+        s for split in ("train", "dev") for s in read_split(bench.data / "m2e2-articles", split).sentences if s.events
+    ]
     right = {name: total("TC-overlap", gold, d([s.words for s in gold])).correct for name, d in detectors.items()}
     rows = [(n, f"{times['default'] / times[n]:.2f}", 100 - 100 * right[n] / right["default"]) for n in detectors]
     table("Shortcuts on a CPU", ["run", "times as fast", "recall lost, %"], rows)

@@ -34,7 +34,8 @@ def _gpu() -> str:
     if device.where.type != "cuda":
         return f"using {device}, torch {torch.__version__}" + ("; no GPU is visible" if device.is_cpu else "")
     free, total = torch.cuda.mem_get_info()
-    return f"{torch.cuda.get_device_name()} as {device}, CUDA {torch.version.cuda}, {free / 1e9:.0f} of {total / 1e9:.0f} GB free"
+    memory = f"{free / 1e9:.0f} of {total / 1e9:.0f} GB free"
+    return f"{torch.cuda.get_device_name()} as {device}, CUDA {torch.version.cuda}, {memory}"
 
 
 def _models() -> str:
@@ -64,7 +65,13 @@ def _disk() -> str:
 
 
 def run_checks() -> list[Check]:
-    checks: dict[str, Callable[[], str]] = {"GPU": _gpu, "models": _models, "WordNet": _wordnet, "FTS5": _fts5, "disk": _disk}
+    checks: dict[str, Callable[[], str]] = {
+        "GPU": _gpu,
+        "models": _models,
+        "WordNet": _wordnet,
+        "FTS5": _fts5,
+        "disk": _disk,
+    }
     results = []
     for name, check in checks.items():
         try:

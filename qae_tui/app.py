@@ -91,7 +91,9 @@ class CurateApp(App[None]):
         session = self.session
         if session.state.types:
             session.model_status = "learning" if session.views else "loading"
-            session.background.ask("refresh", session.state, dict(session.shown), then=partial(self._refitted, session.state))
+            session.background.ask(
+                "refresh", session.state, dict(session.shown), then=partial(self._refitted, session.state)
+            )
 
     def _refitted(self, state: object, views: dict[int, TypeView]) -> None:
         self.session.views = views

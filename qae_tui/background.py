@@ -49,7 +49,10 @@ class Background:
             self._pipe.send((method, arguments))
             reply: tuple[bool, Any] = self._pipe.recv()
         except (EOFError, OSError):
-            return False, "The model's process has stopped, perhaps out of memory. Your work is saved; restart to get it back."
+            return (
+                False,
+                "The model's process has stopped, perhaps out of memory. Your work is saved; restart to get it back.",
+            )
         return reply
 
     def close(self) -> None:

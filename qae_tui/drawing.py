@@ -42,7 +42,9 @@ def in_line(snippet: Snippet, width: int) -> Content:
     if cell_len(before) > room:
         before = "…" + set_cell_size(before[::-1], room - 1)[::-1]
     padding = " " * (room - cell_len(before))
-    return fitted(Content.assemble(padding + before, (snippet.trigger, TRIGGER), snippet.text[snippet.end :][:width]), width)
+    return fitted(
+        Content.assemble(padding + before, (snippet.trigger, TRIGGER), snippet.text[snippet.end :][:width]), width
+    )
 
 
 def sentence(
@@ -71,7 +73,9 @@ def sentence(
 
 
 def roles(text: str, arguments: Sequence[ArgumentLabel]) -> Content:
-    return Content("   ").join(Content.assemble(plain(a.role, "$primary"), " ", text[a.start : a.end]) for a in arguments)
+    return Content("   ").join(
+        Content.assemble(plain(a.role, "$primary"), " ", text[a.start : a.end]) for a in arguments
+    )
 
 
 def around(snippet: Snippet, characters: int) -> tuple[Snippet, int]:

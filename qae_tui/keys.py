@@ -20,10 +20,7 @@ class Key:
 
 
 _JUMP = Key(",".join("123456789"), "1-9", "", "Go to that type")
-_UNDO = (
-    Key("u", "u", "undo", "Undo, even after a restart", "Undo"),
-    Key("U", "U", "redo", "Redo"),
-)
+_UNDO = (Key("u", "u", "undo", "Undo, even after a restart", "Undo"), Key("U", "U", "redo", "Redo"))
 _HELP = Key("question_mark", "?", "help", "Show the keys", "Help")
 _BACK = Key("escape,q", "Esc", "back", "Go back", "Back")
 _SELECT = (

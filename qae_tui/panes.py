@@ -112,7 +112,9 @@ def working_rows(session: Session, working: Working, active: CuratedType | None,
 
 
 def _suggestion(suggestion: "Suggestion", width: int) -> Content:
-    return spread(plain(suggestion.keyword), Content(f"{suggestion.sources} {suggestion.count:>4,}").stylize(QUIET), width)
+    return spread(
+        plain(suggestion.keyword), Content(f"{suggestion.sources} {suggestion.count:>4,}").stylize(QUIET), width
+    )
 
 
 def _cluster(cluster: Cluster, width: int) -> Content:

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 import pytest
-from conftest import read_lines, write_lines
 
+from conftest import read_lines, write_lines
 from qae.curation.search import Search
 from qae.text.corpus import Corpus
 from qae.text.indexing import update_index
@@ -127,7 +127,9 @@ def test_each_odd_file_is_named_and_the_rest_goes_on():
     (folder / "loop").symlink_to(folder.resolve())
     documents, notes = read(folder)
     assert [document.id for document in documents] == ["a", "b", "a#2", "russian.txt"]
-    expected = "hidden|photo.png|binary.txt|broken.docx|no text layer|a line of over|times its size|not English|linked|empty"
+    expected = (
+        "hidden|photo.png|binary.txt|broken.docx|no text layer|a line of over|times its size|not English|linked|empty"
+    )
     assert [cause for cause in expected.split("|") if cause not in notes] == []
 
 
@@ -148,7 +150,7 @@ def test_the_index_reads_only_what_changed(corpus):
     assert Search(update_index(Corpus(corpus)).index).count("stampede") == 0
 
 
-@pytest.mark.parametrize("query", ['"', "a OR b", "NEAR(", "*", "col:x", "-"])
+@pytest.mark.parametrize("query", ['"', "a OR b", "NEAR(a b)", "*", "col:x", "-"])
 def test_a_query_is_never_search_syntax(corpus, query):
     assert Search(update_index(Corpus(corpus)).index).snippets(query, 3) == []
 

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from conftest import GOLD, SHARED, needs_shared, read_lines, write_lines
 
+from conftest import GOLD, SHARED, needs_shared, read_lines, write_lines
 from qae.datasets import downloading
 from qae.datasets.reading import read_data, read_split
 
@@ -86,7 +86,11 @@ RECORDS = {
             {"event_type": "B", "trigger": at(5, 6), "arguments": []},
         ],
     },
-    "dygie": {"doc_key": "d", "sentences": [FIRST, WORDS], "events": [[], [[[3, 4, "A"], [2, 2, "Attacker"]], [[7, "B"]]]]},
+    "dygie": {
+        "doc_key": "d",
+        "sentences": [FIRST, WORDS],
+        "events": [[], [[[3, 4, "A"], [2, 2, "Attacker"]], [[7, "B"]]]],
+    },
     "phee": {"id": "d_1", "sentence": WORDS, "event": [[[1, 2, "A"], [0, 0, "Attacker"]], [[5, 5, "B"]]]},
     "rams": {
         "sentences": [FIRST, WORDS],
@@ -97,7 +101,15 @@ RECORDS = {
         "content": TEXT,
         "cyberevent": {
             "hopper": [
-                {"events": [{"subtype": "A", "nugget": characters("blew up"), "argument": [characters("Rebels", role={"type": "Attacker"})]}]},
+                {
+                    "events": [
+                        {
+                            "subtype": "A",
+                            "nugget": characters("blew up"),
+                            "argument": [characters("Rebels", role={"type": "Attacker"})],
+                        }
+                    ]
+                },
                 {"events": [{"subtype": "B", "nugget": characters("fled")}]},
             ]
         },
@@ -106,7 +118,11 @@ RECORDS = {
 
 
 def summary(sentences):
-    return [(s.text(e.trigger), [(a.role.lower(), s.text(a.span)) for a in e.arguments]) for s in sentences for e in s.events]
+    return [
+        (s.text(e.trigger), [(a.role.lower(), s.text(a.span)) for a in e.arguments])
+        for s in sentences
+        for e in s.events
+    ]
 
 
 @pytest.mark.parametrize("name", RECORDS)
@@ -181,7 +197,9 @@ def test_splits_share_no_document(qae):
     ],
 )
 def test_counts_equal_the_published_ones(qae, name, events):
-    assert [split["events"] for split in qae("data", "stats", SHARED / name, "--json").json["splits"].values()] == events
+    assert [
+        split["events"] for split in qae("data", "stats", SHARED / name, "--json").json["splits"].values()
+    ] == events
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from conftest import ARTICLES, read_lines, write_lines
 
 import qae as api
+from conftest import ARTICLES, read_lines, write_lines
 from qae.curation.state import Snippet
 from qae.extraction import run
 from qae.extraction.dates import DateOrder, document_date, resolve
@@ -60,7 +60,14 @@ def test_times_resolve_against_the_documents_date(phrase, expected):
 
 
 def test_dates_are_read_in_any_spelling_but_never_guessed():
-    spellings = ["2016-03-24", "24-MAR-2016 15:01:01.79", "March 24, 2016", "24/03/2016", "03/24/2016", "2016-03-24T23:30:00-05:00"]
+    spellings = [
+        "2016-03-24",
+        "24-MAR-2016 15:01:01.79",
+        "March 24, 2016",
+        "24/03/2016",
+        "03/24/2016",
+        "2016-03-24T23:30:00-05:00",
+    ]
     assert {document_date(written) for written in spellings} == {date(2016, 3, 24)}
     assert (document_date("01/02/2016"), document_date("01/02/2016", DateOrder.DMY)) == (None, date(2016, 2, 1))
     assert resolve("Tuesday", None) == ""
@@ -87,7 +94,9 @@ def test_the_three_outputs_hold_the_same_rows(qae, bench):
     rows = read_lines("e.jsonl")
     assert rows and list(read_rows(Path("e.csv"))) == list(read_rows(Path("e.db"))) == rows
     with closing(sqlite3.connect("e.db")) as connection:
-        assert connection.execute("SELECT count(*) FROM arguments").fetchone()[0] == sum(len(r["arguments"]) for r in rows)
+        assert connection.execute("SELECT count(*) FROM arguments").fetchone()[0] == sum(
+            len(r["arguments"]) for r in rows
+        )
 
 
 def test_no_cell_is_a_formula(qae, bench):

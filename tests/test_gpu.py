@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 import torch
-from conftest import GOLD
 
+from conftest import GOLD
 from qae.datasets.reading import read_data
 from qae.models.device import CPU, pick_device
 from qae.models.model import load_model

@@ -1,6 +1,6 @@
 import pytest
-from conftest import GOLD, read_lines, write_lines
 
+from conftest import GOLD, read_lines, write_lines
 from qae.evaluation.intervals import share
 from qae.evaluation.metrics import count
 from qae.records import Argument, Event, Span

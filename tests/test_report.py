@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
-from conftest import ARTICLES, read_lines, write_lines
 
+from conftest import ARTICLES, read_lines, write_lines
 from qae.curation.state import Snippet
 
-HOSTILE = "Police arrested <script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\"> \x1b[31m him."
+HOSTILE = (
+    "Police arrested <script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\"> \x1b[31m him."
+)
 KEYWORDS = "--method", "keywords", "--no-arguments"
 
 
@@ -44,7 +46,13 @@ def test_in_a_browser_the_pages_script_runs_and_the_corpuss_does_not(qae, bench,
     qae("report", "events.jsonl")
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     flags += " --disable-component-update --disable-sync" + " --no-sandbox" * (os.geteuid() == 0)
-    command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path}/p", "--dump-dom", (tmp_path / "report.html").as_uri()]
+    command = [
+        "chromium",
+        *flags.split(),
+        f"--user-data-dir={tmp_path}/p",
+        "--dump-dom",
+        (tmp_path / "report.html").as_uri(),
+    ]
     shown = BeautifulSoup(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout, "html.parser")
     assert (shown.title.text, shown.select_one("#count").text) == ("Events", "1 of 1 shown")
     assert "<script>document" in shown.tbody.text and "\x1b" not in shown.text and not shown("img")

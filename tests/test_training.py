@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 import torch
-from conftest import GOLD, read_lines, write_lines
 from safetensors.torch import load_file
 
+from conftest import GOLD, read_lines, write_lines
 from qae.training.loop import Interrupted
 from qae.training.options import Only, TrainOptions
 from qae.training.run import train
@@ -29,16 +29,29 @@ def data():
 
 
 def weights(folder):
-    return {(path.parent.name, k): v for path in Path(folder).glob("*/model.safetensors") for k, v in load_file(path).items()}
+    return {
+        (path.parent.name, k): v
+        for path in Path(folder).glob("*/model.safetensors")
+        for k, v in load_file(path).items()
+    }
 
 
 def same_weights(first, second):
-    return weights(first) and all(torch.equal(value, weights(second)[key]) for key, value in list(weights(first).items())[::9])
+    return weights(first) and all(
+        torch.equal(value, weights(second)[key]) for key, value in list(weights(first).items())[::9]
+    )
 
 
 @pytest.mark.parametrize(
     "options",
-    ["--arch fast", "--arch paper", "--arch paper --without entity-detection", "--arch qa", "--arch qa --qa-binary", "--arch cnn"],
+    [
+        "--arch fast",
+        "--arch paper",
+        "--arch paper --without entity-detection",
+        "--arch qa",
+        "--arch qa --qa-binary",
+        "--arch cnn",
+    ],
 )
 def test_each_architecture_trains_and_is_scored(qae, tiny, data, options):
     qae("train", "--data", data, "--encoder", tiny, "--epochs", 1, *options.split())
@@ -82,7 +95,9 @@ def test_zero_shot_with_no_unseen_type_names_the_option(qae, tiny, data):
 def test_joint_training_asks_each_set_only_its_own_types_and_transfer_reports_shared_ones(qae, tiny, data):
     from qae.training.material import from_data
 
-    other = write_lines("other.json", json.loads(json.dumps(read_lines(GOLD)).replace('"event_type": "', '"event_type": "X:')))
+    other = write_lines(
+        "other.json", json.loads(json.dumps(read_lines(GOLD)).replace('"event_type": "', '"event_type": "X:'))
+    )
     material = from_data(other, TrainOptions(out=Path()))
     assert all(name.startswith("X:") for example in material.triggers for name in example.types)
     quickly = "--encoder", tiny, "--epochs", 1, "--only", "triggers"
@@ -132,9 +147,23 @@ def test_only_a_model_is_ever_replaced(qae, data):
 
 
 def test_two_processes_learn_as_one_does(qae, tiny, data):
-    command = ["train", "--data", data, "--encoder", tiny, "--epochs", 40, "--learning-rate", 3e-3, "--only", "triggers"]
+    command = [
+        "train",
+        "--data",
+        data,
+        "--encoder",
+        tiny,
+        "--epochs",
+        40,
+        "--learning-rate",
+        3e-3,
+        "--only",
+        "triggers",
+    ]
     qae(*command, "--out", "one")
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    subprocess.run([*torchrun, "-m", "qae_cli", *map(str, command), "--device=cpu", "--out=two"], check=True, timeout=300)
+    subprocess.run(
+        [*torchrun, "-m", "qae_cli", *map(str, command), "--device=cpu", "--out=two"], check=True, timeout=300
+    )
     one, two = (qae("eval", "--model", name, "--json").json["metrics"]["TC"]["f1"] for name in ("one", "two"))
     assert one > 60 and abs(one - two) < 10

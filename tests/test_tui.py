@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
-from conftest import ARTICLES, read_lines, write_lines
 
+from conftest import ARTICLES, read_lines, write_lines
 from qae.curation.workbench import Workbench
 from qae.text.corpus import Corpus
 from qae.text.indexing import update_index
@@ -149,7 +149,9 @@ async def test_corpus_text_stays_text(bench):
 
 
 def test_the_screen_paints_without_torch():
-    script = "import sys, qae_cli.app, qae_tui.app; sys.exit(bool({'torch', 'nltk', 'transformers'} & set(sys.modules)))"
+    script = (
+        "import sys, qae_cli.app, qae_tui.app; sys.exit(bool({'torch', 'nltk', 'transformers'} & set(sys.modules)))"
+    )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
@@ -167,7 +169,19 @@ def test_killing_it_in_a_real_terminal_loses_nothing_that_was_shown(bench, numbe
         return subprocess.run(["tmux", "-S", "socket", *arguments], capture_output=True, text=True, check=False).stdout
 
     try:
-        tmux("new-session", "-d", "-x80", "-y24", "env", "NO_COLOR=1", sys.executable, "-m", "qae_cli", "curate", ARTICLES)
+        tmux(
+            "new-session",
+            "-d",
+            "-x80",
+            "-y24",
+            "env",
+            "NO_COLOR=1",
+            sys.executable,
+            "-m",
+            "qae_cli",
+            "curate",
+            ARTICLES,
+        )
         wait_for(lambda: "keywords" in tmux("capture-pane", "-p"))
         tmux("send-keys", "j", "Space")
         wait_for(lambda: "1 judged" in tmux("capture-pane", "-p"))

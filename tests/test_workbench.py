@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import ARTICLES, TYPES
 
+from conftest import ARTICLES, TYPES
 from qae.curation.state import ArgumentLabel, Snippet
 from qae.curation.workbench import Workbench
 from qae.datasets.reading import read_data

@@ -17,9 +17,15 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Rebuild the
 def build(
     data: Annotated[Path, typer.Argument(help="The folder that `qae data get base` filled.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The new base model's folder.")],
-    encoder: Annotated[str, typer.Option(metavar="NAME", help="A Hugging Face encoder, by name or folder.")] = SMALL_ENCODER,
-    hold_out: Annotated[list[str] | None, typer.Option(metavar="TYPE", help="Leave out this type's look-alikes. It may be repeated.")] = None,
-    only: Annotated[Only | None, typer.Option(help="Rebuild one half, and copy the other from the base model in use.")] = None,
+    encoder: Annotated[
+        str, typer.Option(metavar="NAME", help="A Hugging Face encoder, by name or folder.")
+    ] = SMALL_ENCODER,
+    hold_out: Annotated[
+        list[str] | None, typer.Option(metavar="TYPE", help="Leave out this type's look-alikes. It may be repeated.")
+    ] = None,
+    only: Annotated[
+        Only | None, typer.Option(help="Rebuild one half, and copy the other from the base model in use.")
+    ] = None,
     share: Annotated[float, typer.Option(min=0, max=1, help="The share of the usual steps to train for.")] = 1.0,
     seed: Seed = 0,
     device: Device = "auto",
@@ -28,7 +34,14 @@ def build(
     from qae.base import recipe
 
     wanted = recipe.Recipe(
-        data=data, out=out, encoder=encoder, hold_out=tuple(hold_out or ()), only=only, share=share, seed=seed, device=device
+        data=data,
+        out=out,
+        encoder=encoder,
+        hold_out=tuple(hold_out or ()),
+        only=only,
+        share=share,
+        seed=seed,
+        device=device,
     )
     with reporting() as report:
         recipe.build(wanted, report)

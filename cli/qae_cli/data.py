@@ -16,7 +16,9 @@ from qae.records import Sentence
 from qae_cli.options import DataPath, Json, Seed
 from qae_cli.terminal import note, print_json, print_table, reporting, say
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Count, convert, split and download annotated data.")
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Count, convert, split and download annotated data."
+)
 
 PaperProtocol = Annotated[
     bool, typer.Option("--paper-protocol", help="For ACE and ERE: seven entity types, and no Time or Value arguments.")
@@ -33,14 +35,19 @@ def stats(data: DataPath, as_json: Json = False) -> None:
     if as_json:
         print_json(whole | {"splits": splits})
     else:
-        print_table(["", *splits, "all"], [[key.replace("_", " "), *(s[key] for s in splits.values()), whole[key]] for key in whole])
+        print_table(
+            ["", *splits, "all"],
+            [[key.replace("_", " "), *(s[key] for s in splits.values()), whole[key]] for key in whole],
+        )
 
 
 @app.command()
 def convert(
     data: DataPath,
     to: Annotated[Format, typer.Option(case_sensitive=False, help="The format to write.")],
-    out: Annotated[Path, typer.Option(metavar="PATH", help="A file for TextEE; a folder for brat, or for data with splits.")],
+    out: Annotated[
+        Path, typer.Option(metavar="PATH", help="A file for TextEE; a folder for brat, or for data with splits.")
+    ],
     paper_protocol: PaperProtocol = False,
     generic_roles: GenericRoles = False,
 ) -> None:
@@ -61,7 +68,9 @@ def split(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for train, dev and test, as TextEE.")],
     dev: Annotated[float, typer.Option(min=0, max=1, help="The share of documents for dev.")] = 0.1,
     test: Annotated[float, typer.Option(min=0, max=1, help="The share of documents for test.")] = 0.1,
-    lists: Annotated[Path | None, typer.Option(metavar="DIR", help="Split by the document lists train*, dev* and test* here.")] = None,
+    lists: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Split by the document lists train*, dev* and test* here.")
+    ] = None,
     paper_protocol: PaperProtocol = False,
     seed: Seed = 0,
 ) -> None:
@@ -69,7 +78,10 @@ def split(
     sentences = _read(data, paper_protocol)
     splits = splitting.by_lists(sentences, lists) if lists else splitting.at_random(sentences, dev, test, seed)
     splitting.write_splits(splits, out)
-    print_table(["split", "documents", "sentences"], [[name, len({s.doc_id for s in some}), len(some)] for name, some in splits.items()])
+    print_table(
+        ["split", "documents", "sentences"],
+        [[name, len({s.doc_id for s in some}), len(some)] for name, some in splits.items()],
+    )
     if left := len(sentences) - sum(map(len, splits.values())):
         note(f"{left:,} sentences are in documents that no list names, and were left out.")
 
@@ -78,7 +90,9 @@ def split(
 def get(
     name: Annotated[str, typer.Argument(help=f"One of {', '.join(SOURCES)}, or `base` for all of them.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The set goes in a folder of its name here.")] = Path("data"),
-    mirror: Annotated[str, typer.Option(metavar="URL", help="A git host with the same repositories.")] = "https://github.com",
+    mirror: Annotated[
+        str, typer.Option(metavar="URL", help="A git host with the same repositories.")
+    ] = "https://github.com",
 ) -> None:
     """Download an open data set from its makers, at a pinned commit."""
     with reporting() as report:
@@ -89,5 +103,5 @@ def get(
 def _read(data: Path, paper_protocol: bool) -> tuple[Sentence, ...]:
     dataset = read_data(data)
     if dataset.repaired or dataset.dropped:
-        note(f"{data}: {dataset.repaired:,} spans were repaired, and {dataset.dropped:,} could not be found in their text.")
+        note(f"{data}: {dataset.repaired:,} spans were repaired, and {dataset.dropped:,} are not in their text.")
     return with_paper_protocol(dataset.sentences) if paper_protocol else dataset.sentences

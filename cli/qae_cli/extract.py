@@ -19,17 +19,33 @@ def extract(
     corpus: CorpusPath,
     types: MaybeTypesFile = None,
     model: Annotated[Path | None, typer.Option(metavar="DIR", help="A trained model.")] = None,
-    method: Annotated[Method | None, typer.Option(case_sensitive=False, show_default="the best that is up to date", help="How to find triggers.")] = None,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Its ending picks .jsonl, .csv or .db.")] = Path("events.jsonl"),
-    only_type: Annotated[list[str] | None, typer.Option("--type", metavar="NAME", help="Only this type. It may be repeated.")] = None,
-    min_score: Annotated[float | None, typer.Option(min=0.01, max=1, help="Keep events that score this or more.", show_default="the model's threshold")] = None,
+    method: Annotated[
+        Method | None,
+        typer.Option(case_sensitive=False, show_default="the best that is up to date", help="How to find triggers."),
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Its ending picks .jsonl, .csv or .db.")] = Path(
+        "events.jsonl"
+    ),
+    only_type: Annotated[
+        list[str] | None, typer.Option("--type", metavar="NAME", help="Only this type. It may be repeated.")
+    ] = None,
+    min_score: Annotated[
+        float | None,
+        typer.Option(
+            min=0.01, max=1, help="Keep events that score this or more.", show_default="the model's threshold"
+        ),
+    ] = None,
     arguments: Annotated[bool, typer.Option(help="Find who, where and when.")] = True,
     new_only: Annotated[bool, typer.Option("--new-only", help="Add only new and edited documents to --out.")] = False,
-    screen: Annotated[bool, typer.Option("--screen", help="Skip sentences with no likely word: faster, at a cost in recall.")] = False,
+    screen: Annotated[
+        bool, typer.Option("--screen", help="Skip sentences with no likely word: faster, at a cost in recall.")
+    ] = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     date_column: DateColumn = None,
-    date_order: Annotated[DateOrder | None, typer.Option(case_sensitive=False, help="How to read dates such as 01/02/2024.")] = None,
+    date_order: Annotated[
+        DateOrder | None, typer.Option(case_sensitive=False, help="How to read dates such as 01/02/2024.")
+    ] = None,
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
@@ -68,8 +84,13 @@ def extract(
         note(line, "yellow")
     events = summary.by_type.total()
     if as_json:
-        print_json({"out": str(out), "method": extractor.method, "model": extractor.name, "events": events, **vars(summary)})
+        print_json(
+            {"out": str(out), "method": extractor.method, "model": extractor.name, "events": events, **vars(summary)}
+        )
         return
     print_table(["type", "events"], summary.by_type.most_common())
     earlier = f" ({summary.skipped_documents:,} done earlier)" if new_only else ""
-    say(f"Wrote {events:,} events from {summary.documents:,} documents{earlier} to {out}, by the {extractor.method} method.")
+    say(
+        f"Wrote {events:,} events from {summary.documents:,} documents{earlier} to {out}, "
+        f"by the {extractor.method} method."
+    )

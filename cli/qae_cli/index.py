@@ -20,7 +20,10 @@ def index(
         counts = {name: getattr(done, name) for name in ("files", "documents", "sentences", "changed_files", "notes")}
         print_json(counts | {"index": str(done.index.path)})
     else:
-        say(f"{done.documents:,} documents and {done.sentences:,} sentences in {done.files:,} files ({done.changed_files:,} read now).")
+        say(
+            f"{done.documents:,} documents and {done.sentences:,} sentences in {done.files:,} files "
+            f"({done.changed_files:,} read now)."
+        )
 
 
 def indexed(corpus: Corpus) -> Indexed:

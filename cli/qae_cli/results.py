@@ -43,7 +43,11 @@ def _interval(bounds: list[float] | None) -> str:
 def _print_metrics(result: dict[str, Any]) -> None:
     baseline = result["baseline"]
     metrics = {name: m for name, m in result["metrics"].items() if m["gold"] or name == "TC"}
-    metrics |= {f"{name}, shared types": m for name, m in result.get("shared_types", {}).get("metrics", {}).items() if name in ("TC", "AC", "AC+")}
+    metrics |= {
+        f"{name}, shared types": m
+        for name, m in result.get("shared_types", {}).get("metrics", {}).items()
+        if name in ("TC", "AC", "AC+")
+    }
     metrics |= {"entities": result["entities"]} if "entities" in result else {}
     print_table(
         ["metric", "precision", "recall", "F1", "95% interval", "words", "keywords' F1"],
@@ -59,7 +63,7 @@ def _print_metrics(result: dict[str, Any]) -> None:
         ],
     )
     if baseline:
-        say(f"The keyword baseline is {baseline['source']}. \"words\" is the mean length of a predicted span.", "dim")
+        say(f'The keyword baseline is {baseline["source"]}. "words" is the mean length of a predicted span.', "dim")
     say("")
     print_table(
         ["type", "gold", "TI", "TC", "TC-overlap", "AC", "keywords' TC"],
@@ -67,7 +71,10 @@ def _print_metrics(result: dict[str, Any]) -> None:
             [
                 name,
                 m["TC"]["gold"],
-                *(_percent(m[metric]["f1"] if m[metric]["gold"] else None) for metric in ("TI", "TC", "TC-overlap", "AC")),
+                *(
+                    _percent(m[metric]["f1"] if m[metric]["gold"] else None)
+                    for metric in ("TI", "TC", "TC-overlap", "AC")
+                ),
                 _percent(baseline.get("per_type", {}).get(name, {}).get("TC", {}).get("f1")),
             ]
             for name, m in result["per_type"].items()
@@ -78,7 +85,12 @@ def _print_metrics(result: dict[str, Any]) -> None:
 def _print_systems(result: dict[str, Any]) -> None:
     measures = list(dict.fromkeys(name for system in result["systems"].values() for name in system))
     header = ["system", *(name.replace("_", " ") for name in measures)]
-    print_table(header, [[name, *(described(system.get(m)) for m in measures)] for name, system in result["systems"].items()])
+    print_table(
+        header, [[name, *(described(system.get(m)) for m in measures)] for name, system in result["systems"].items()]
+    )
     say("")
     say(f"By type, for {result['protocol']['system']}:", "dim")
-    print_table(["type", *header[1:]], [[name, *(described(row.get(m)) for m in measures)] for name, row in result["per_type"].items()])
+    print_table(
+        ["type", *header[1:]],
+        [[name, *(described(row.get(m)) for m in measures)] for name, row in result["per_type"].items()],
+    )

@@ -24,9 +24,14 @@ def simulate(
 
     with reporting() as report:
         bench = simulation.simulate(data, keywords, types, judgements, seed, device, report)
-    counts = {t.name: [sum(j.accepted == verdict for j in t.judgements) for verdict in (True, False)] for t in bench.state.types}
+    counts = {
+        t.name: [sum(j.accepted == verdict for j in t.judgements) for verdict in (True, False)]
+        for t in bench.state.types
+    }
     if as_json:
-        print_json({"types": str(types), "judgements": {n: {"accepted": y, "rejected": x} for n, (y, x) in counts.items()}})
+        print_json(
+            {"types": str(types), "judgements": {n: {"accepted": y, "rejected": x} for n, (y, x) in counts.items()}}
+        )
     else:
         print_table(["type", "accepted", "rejected"], [[name, *row] for name, row in counts.items()])
         say(f"Wrote {types}. Score it: qae eval --data {data} --types {types}")

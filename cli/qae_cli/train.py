@@ -17,18 +17,32 @@ def train(
     corpus: Annotated[Path | None, typer.Option(help="The corpus, if it has moved.")] = None,
     data: Annotated[list[Path] | None, typer.Option(help="Annotated data. Repeat it to train one joint model.")] = None,
     arch: Annotated[Arch, typer.Option(case_sensitive=False, help="The architecture.")] = Arch.FAST,
-    encoder: Annotated[str | None, typer.Option(metavar="NAME", help="A Hugging Face encoder, by name or folder.")] = None,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A Hugging Face encoder, by name or folder.")
+    ] = None,
     from_base: Annotated[bool, typer.Option("--from-base", help="With --data, start from the base model.")] = False,
-    seen_types: Annotated[int | None, typer.Option(min=1, metavar="N", help="Train on the N commonest types only.")] = None,
-    generic_roles: Annotated[bool, typer.Option("--generic-roles", help="Map the data's roles to Actor, Place and Time.")] = False,
-    without: Annotated[list[Ablation] | None, typer.Option(metavar="PART", help=f"Ablate the paper's model: {', '.join(Ablation)}.")] = None,
-    qa_binary: Annotated[bool, typer.Option("--qa-binary", help="With --arch qa, ask one question for each type.")] = False,
+    seen_types: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Train on the N commonest types only.")
+    ] = None,
+    generic_roles: Annotated[
+        bool, typer.Option("--generic-roles", help="Map the data's roles to Actor, Place and Time.")
+    ] = False,
+    without: Annotated[
+        list[Ablation] | None, typer.Option(metavar="PART", help=f"Ablate the paper's model: {', '.join(Ablation)}.")
+    ] = None,
+    qa_binary: Annotated[
+        bool, typer.Option("--qa-binary", help="With --arch qa, ask one question for each type.")
+    ] = False,
     only: Annotated[Only | None, typer.Option(help="Train one half of the model.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the examples.")] = None,
     learning_rate: Annotated[float | None, typer.Option(min=0, help="The encoder's peak learning rate.")] = None,
-    positive_weight: Annotated[float | None, typer.Option(min=0, help="The weight of positive examples.", show_default="3 for cnn, else 1")] = None,
+    positive_weight: Annotated[
+        float | None, typer.Option(min=0, help="The weight of positive examples.", show_default="3 for cnn, else 1")
+    ] = None,
     seed: Seed = 0,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The model's folder.", show_default="my_types.model")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The model's folder.", show_default="my_types.model")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint.")] = False,
     device: Device = "auto",
 ) -> None:

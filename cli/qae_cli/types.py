@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,7 +20,9 @@ from qae_cli.index import indexed
 from qae_cli.options import DateColumn, IdColumn, Json, TextColumn, TypesFile
 from qae_cli.terminal import note, print_json, print_table, say
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Import, export, list and extend types without a screen.")
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Import, export, list and extend types without a screen."
+)
 
 
 class Export(StrEnum):
@@ -54,7 +56,9 @@ def import_(
 @app.command()
 def export(
     types: TypesFile = DEFAULT_FILE,
-    to: Annotated[Export, typer.Option(help="The types as TOML, or the judged sentences as annotated data.")] = Export.TOML,
+    to: Annotated[
+        Export, typer.Option(help="The types as TOML, or the judged sentences as annotated data.")
+    ] = Export.TOML,
     out: Annotated[Path | None, typer.Option(help="Where to write. TOML goes to stdout without it.")] = None,
 ) -> None:
     """Write the types, or the judgements, for other tools."""
@@ -78,14 +82,17 @@ def export(
 @app.command("list")
 def list_(types: TypesFile = DEFAULT_FILE, as_json: Json = False) -> None:
     """Show each type's keywords, roles and judgements."""
-    rows = [
-        asdict(t.definition) | {"accepted": (yes := sum(j.accepted for j in t.judgements)), "rejected": len(t.judgements) - yes}
+    rows: list[dict[str, Any]] = [
+        asdict(t.definition)
+        | {"accepted": (yes := sum(j.accepted for j in t.judgements)), "rejected": len(t.judgements) - yes}
         for t in Workbench.open(types).state.types
     ]
     if as_json:
         print_json(rows)
     else:
-        cells = [[r["name"], ", ".join(r["keywords"]), ", ".join(r["roles"]), r["accepted"], r["rejected"]] for r in rows]
+        cells = [
+            [r["name"], ", ".join(r["keywords"]), ", ".join(r["roles"]), r["accepted"], r["rejected"]] for r in rows
+        ]
         print_table(["type", "keywords", "roles", "accepted", "rejected"], cells, left=3)
 
 

@@ -74,8 +74,8 @@ def argument_example(
         if label in named:
             found += [Argument(named[label], phrase) for phrase in phrases or [span] if phrase.width <= _MAX_CLAUSE]
     name = rng.choice([predicate.verb, *sorted(sense.frames if sense else ())])
-    roles = (*ROLES, *dict.fromkeys(named.values()))
-    return ArgumentExample(words, name, predicate.span, roles, _shortest(found, predicate.span))
+    asked = (*ROLES, *dict.fromkeys(named.values()))
+    return ArgumentExample(words, name, predicate.span, asked, _shortest(found, predicate.span))
 
 
 def _generic_roles(label: str, function: str, subject: str, kind: Mapping[str, float]) -> list[str]:

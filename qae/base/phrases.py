@@ -57,7 +57,7 @@ def _phrase_end(words: Words, tags: Sequence[str], start: int, limit: int) -> in
 
 
 def time_phrase(words: Words, tags: Sequence[str], span: Span) -> list[Span]:
-    """"Tuesday" from "on Tuesday"; nothing from "when the talks ended"."""
+    """ "Tuesday" from "on Tuesday"; nothing from "when the talks ended"."""
     start = span.start
     while start < span.end - 1 and tags[start] in _OPENERS:
         start += 1

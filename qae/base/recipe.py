@@ -82,7 +82,9 @@ def build(recipe: Recipe, report: Report = silent) -> None:
         folder.mkdir()
         if recipe.only and (base_folder() / MANIFEST).exists():
             if base_manifest().encoder != recipe.encoder:
-                raise QaeError(f"The two halves share one encoder, now {base_manifest().encoder}. Drop --only or --encoder.")
+                raise QaeError(
+                    f"The two halves share one encoder, now {base_manifest().encoder}. Drop --only or --encoder."
+                )
             shutil.copytree(base_folder(), folder, dirs_exist_ok=True)
             manifest = replace(base_manifest(), options=manifest.options)
         if recipe.only != Only.ARGUMENTS:

@@ -71,7 +71,8 @@ def _members(root: Path, name: str, pattern: str) -> Iterator[tuple[str, str]]:
 
 def read_frames(root: Path) -> tuple[dict[str, Sense], list[Passage]]:
     """The senses, and their example sentences, each of which has one predicate labelled."""
-    senses, examples = {}, []
+    senses: dict[str, Sense] = {}
+    examples: list[Passage] = []
     for _, text in sorted(_members(root, "propbank-frames", "frames/*.xml")):
         try:
             rolesets = list(ElementTree.fromstring(text).iter("roleset"))
@@ -91,7 +92,11 @@ def _sense(node: Any) -> Sense:
     roles = {
         f"ARG{role.get('n')}": Role(
             role.get("f", "").upper(),
-            tuple(dict.fromkeys([role.get("descr", "").split(",")[0], *(link.text or "" for link in role.iter("rolelink"))])),
+            tuple(
+                dict.fromkeys(
+                    [role.get("descr", "").split(",")[0], *(link.text or "" for link in role.iter("rolelink"))]
+                )
+            ),
         )
         for role in node.iter("role")
     }
@@ -158,7 +163,9 @@ def read_questions(root: Path, part: str) -> list[Passage]:
     """QANom's nouns and QA-SRL's verbs. The part "dev" is QANom's dev file and the sentences that it has."""
 
     def rows(name: str, pattern: str) -> Iterator[tuple[str, dict[str, str]]]:
-        return ((file, row) for file, text in _members(root, name, pattern) for row in csv.DictReader(io.StringIO(text)))
+        return (
+            (file, row) for file, text in _members(root, name, pattern) for row in csv.DictReader(io.StringIO(text))
+        )
 
     words = {row["qasrl_id"]: row["tokens"] for _, row in rows("qasrl-gs", "*.full.csv")}
     answers: dict[str, dict[tuple[int, str, bool], list[tuple[str, Span]]]] = defaultdict(lambda: defaultdict(list))

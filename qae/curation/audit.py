@@ -37,7 +37,9 @@ def plan(
     ids = {curated.name: curated.id for curated in curation.types}
     waiting = islice(sample(curation, index), MAX_SENTENCES)
     predicted: list[list[Event]] = []
-    questions, to_read, passed = [], [], []
+    questions: list[AuditQuestion] = []
+    to_read: list[Snippet] = []
+    passed: list[Snippet] = []
     while (len(questions) < _AHEAD or len(predicted) < len(curation.audit)) and (
         items := list(islice(waiting, _STRIDE))
     ):

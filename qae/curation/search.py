@@ -53,7 +53,7 @@ class Search:
         if found is None:
             return [], [], None
         near = self.index.around(found, reach)
-        return [s.text for s in near if s.id < found.id], [s.text for s in near if s.id > found.id], found.number + 1
+        return ([s.text for s in near if s.id < found.id], [s.text for s in near if s.id > found.id], found.number + 1)
 
     def neighbour(self, snippet: Snippet, by: int) -> Snippet | None:
         """The sentence `by` places on in the same document."""

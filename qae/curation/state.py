@@ -130,7 +130,8 @@ class Curation:
 
         sentences = {row["key"]: row for row in tables["sentences"]}
         audited: dict[str, list[Judgement]] = {row["sentence"]: [] for row in tables["audit_sentences"]}
-        judged, keywords, rejected = defaultdict(list), defaultdict(list), defaultdict(list)
+        judged: dict[int, list[Judgement]] = defaultdict(list)
+        keywords, rejected = defaultdict(list), defaultdict(list)
         for row in ordered("judgements"):
             source = sentences[row["sentence"]]
             labels = row["arguments"] and tuple(ArgumentLabel(*label) for label in json.loads(row["arguments"]))
@@ -182,7 +183,9 @@ class Curation:
         for curated in self.types:
             if curated.name.casefold() == name.strip().casefold():
                 return curated
-        raise QaeError(f"There is no type called {name!r}. There are: {', '.join(t.name for t in self.types) or 'none'}.")
+        raise QaeError(
+            f"There is no type called {name!r}. There are: {', '.join(t.name for t in self.types) or 'none'}."
+        )
 
     def fingerprint(self) -> str:
         """Changes with anything that training reads. An audit changes nothing."""

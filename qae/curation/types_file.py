@@ -11,6 +11,7 @@ import tomli_w
 from qae.errors import QaeError
 from qae.records import EventType
 from qae.text.decoding import read_text
+from qae.text.limits import MAX_TOML
 
 _EXAMPLE = 'Each type is a table: [types."Cyber attack"], then keywords = ["hack", "data breach"].'
 
@@ -24,7 +25,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise QaeError(f"There is no file {path}.")
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(read_text(path, MAX_TOML))
     except tomllib.TOMLDecodeError as error:
         raise QaeError(f"{path} is not valid TOML: {error}.") from error
 

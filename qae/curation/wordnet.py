@@ -44,7 +44,9 @@ def _is_event(synset: Any) -> bool:
 def _related(synset: Any) -> tuple[str, ...]:
     hyponyms = sorted(synset.hyponyms())
     near = [synset, *hyponyms, *sorted(lower for hyponym in hyponyms for lower in hyponym.hyponyms())]
-    derived = [form for own in synset.lemmas() for form in own.derivationally_related_forms() if _is_event(form.synset())]
+    derived = [
+        form for own in synset.lemmas() for form in own.derivationally_related_forms() if _is_event(form.synset())
+    ]
     names = [*(name for related in near for name in related.lemma_names()), *(form.name() for form in derived)]
     return tuple(dict.fromkeys(name.replace("_", " ") for name in names if name.islower()))
 
@@ -83,7 +85,12 @@ def reader(download: bool = True) -> Any:
 
 def _copy_system_install(target: Path) -> bool:
     """nltk refuses linked or group-writable files, and wants a `lexnames` file that Debian's package lacks."""
-    places = [os.environ.get("WNSEARCHDIR"), f"{sys.prefix}/share/wordnet", "/usr/share/wordnet", "/usr/local/WordNet-3.0/dict"]
+    places = [
+        os.environ.get("WNSEARCHDIR"),
+        f"{sys.prefix}/share/wordnet",
+        "/usr/share/wordnet",
+        "/usr/local/WordNet-3.0/dict",
+    ]
     source = next((Path(place) for place in places if place and Path(place, "data.verb").is_file()), None)
     if source is None:
         return False

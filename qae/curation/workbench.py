@@ -314,6 +314,6 @@ def _judge(
 
 def _add_to_audit(edit: Edit, sentence: Snippet, read_for: Sequence[int]) -> None:
     key = _keep_sentence(edit, sentence)
-    fresh = {"sentence": key, "position": edit.next_number("audit_sentences", "position"), "read_for": "[]"}
+    fresh: Row = {"sentence": key, "position": edit.next_number("audit_sentences", "position"), "read_for": "[]"}
     row = next(iter(edit.find("audit_sentences", sentence=key)), fresh)
     edit.put("audit_sentences", row | {"read_for": json.dumps(sorted({*json.loads(row["read_for"]), *read_for}))})

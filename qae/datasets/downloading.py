@@ -99,8 +99,14 @@ SOURCES = {
     "propbank-ewt": Source(
         "the PropBank project and Universal Dependencies, CC BY-SA 4.0",
         (
-            Part("propbank/propbank-release", "64af823057ba94204e0e588146a1baacfacd9abc", {"data/google/ewt": "propbank"}),
-            Part("UniversalDependencies/UD_English-EWT", "3e9da4e5df367762dcf27b92f33431bfeaae4750", {"not-to-release/sources": "ud"}),
+            Part(
+                "propbank/propbank-release", "64af823057ba94204e0e588146a1baacfacd9abc", {"data/google/ewt": "propbank"}
+            ),
+            Part(
+                "UniversalDependencies/UD_English-EWT",
+                "3e9da4e5df367762dcf27b92f33431bfeaae4750",
+                {"not-to-release/sources": "ud"},
+            ),
         ),
     ),
 }
@@ -120,7 +126,9 @@ def download(name: str, out: Path, host: str, report: Report = silent) -> Path:
             with tempfile.TemporaryDirectory(dir=folder.parent) as clone:
                 _check_out(f"{host.rstrip('/')}/{part.repository}", part, Path(clone))
                 for path, place in part.paths.items():
-                    (shutil.copytree if Path(clone, path).is_dir() else shutil.copyfile)(Path(clone, path), folder / place)
+                    (shutil.copytree if Path(clone, path).is_dir() else shutil.copyfile)(
+                        Path(clone, path), folder / place
+                    )
         if source.finish:
             source.finish(folder)
     return target
@@ -131,10 +139,26 @@ def _check_out(url: str, part: Part, folder: Path) -> None:
         raise QaeError("`qae data get` needs git. Install it, and run the command again.")
     for command in (
         ["init", "--quiet"],
-        ["-c", "fetch.fsck.zeroPaddedFilemode=ignore", "-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--depth=1", "--", url, part.commit],
+        [
+            "-c",
+            "fetch.fsck.zeroPaddedFilemode=ignore",
+            "-c",
+            "fetch.fsckObjects=true",
+            "fetch",
+            "--quiet",
+            "--depth=1",
+            "--",
+            url,
+            part.commit,
+        ],
         ["-c", "core.symlinks=false", "checkout", "--quiet", part.commit, "--", *part.paths],
     ):
         environment = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
-        done = subprocess.run(["git", *command], cwd=folder, env=environment, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            ["git", *command], cwd=folder, env=environment, capture_output=True, text=True, check=False
+        )
         if done.returncode:
-            raise QaeError(f"Cannot get commit {part.commit[:10]} of {url}: {done.stderr.strip()} Check the network, or try --mirror.")
+            raise QaeError(
+                f"Cannot get commit {part.commit[:10]} of {url}: {done.stderr.strip()} "
+                "Check the network, or try --mirror."
+            )

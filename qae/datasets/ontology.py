@@ -36,7 +36,11 @@ def trigger_rates(
     wanted = {trigger for counts in tagged.values() for trigger in counts}
     widths = {len(trigger) for trigger in wanted}
     overall = Counter(
-        gram for words in texts for n in widths for i in range(len(words) - n + 1) if (gram := words[i : i + n]) in wanted
+        gram
+        for words in texts
+        for n in widths
+        for i in range(len(words) - n + 1)
+        if (gram := words[i : i + n]) in wanted
     )
     return {
         name: sorted(

@@ -82,9 +82,7 @@ def read_for_training(path: Path) -> tuple[Dataset, Dataset]:
     return replace(train, sentences=kept), Dataset(held)
 
 
-def split_by_document(
-    sentences: Sequence[Sentence], shares: Sequence[float], seed: int
-) -> list[tuple[Sentence, ...]]:
+def split_by_document(sentences: Sequence[Sentence], shares: Sequence[float], seed: int) -> list[tuple[Sentence, ...]]:
     documents = sorted({sentence.doc_id for sentence in sentences})
     random.Random(seed).shuffle(documents)
     part_of = dict.fromkeys(documents, 0)

@@ -32,7 +32,8 @@ def generic_arguments(arguments: Iterable[Argument]) -> tuple[Argument, ...]:
 
 def with_generic_roles(sentences: Iterable[Sentence]) -> tuple[Sentence, ...]:
     return tuple(
-        replace(s, events=tuple(replace(e, arguments=generic_arguments(e.arguments)) for e in s.events)) for s in sentences
+        replace(s, events=tuple(replace(e, arguments=generic_arguments(e.arguments)) for e in s.events))
+        for s in sentences
     )
 
 

@@ -49,7 +49,12 @@ def _textee(sentence: Sentence) -> dict[str, Any]:
             "outside_arguments": [{"role": a.role, **place(a.span)} for a in item.arguments if a.span not in ids],
             "realis": item.realis,
         }
-        record = {"id": f"{sentence.id}-V{n}", "event_type": item.type, "trigger": place(item.trigger), "arguments": inside}
+        record = {
+            "id": f"{sentence.id}-V{n}",
+            "event_type": item.type,
+            "trigger": place(item.trigger),
+            "arguments": inside,
+        }
         return record | {key: value for key, value in optional.items() if value}
 
     events = [event(n, item) for n, item in enumerate(sentence.events)]
@@ -91,7 +96,7 @@ def _brat(sentences: Sequence[Sentence]) -> tuple[str, str]:
         words += [(start, start + len(word)) for start, word in zip(ends, sentence.words, strict=False)]
         offset += len(" ".join(sentence.words)) + 2
     mentions: dict[tuple[str, Span], str] = {}
-    events = []
+    events: list[str] = []
 
     def mention(label: str, span: Span) -> str:
         return mentions.setdefault((_label(label), span), f"T{len(mentions) + 1}")
@@ -104,7 +109,9 @@ def _brat(sentences: Sequence[Sentence]) -> tuple[str, str]:
             for argument in (a for a in event.arguments if a.span.shifted(first).within(whole)):
                 roles.append(_label(argument.role))
                 repeat = roles.count(roles[-1]) if roles.count(roles[-1]) > 1 else ""
-                parts.append(f"{roles[-1]}{repeat}:{cited.get(argument.span) or mention('Span', argument.span.shifted(first))}")
+                parts.append(
+                    f"{roles[-1]}{repeat}:{cited.get(argument.span) or mention('Span', argument.span.shifted(first))}"
+                )
             events.append(f"E{len(events) + 1}\t{' '.join(parts)}\n")
     lines = []
     for (label, span), key in mentions.items():

@@ -44,7 +44,9 @@ def evaluate_data(options: EvalOptions, data: Path, report: Report) -> Result:
     gold = read_split(data, options.split).sentences
     train = read_split(data, "train").sentences if "train" in splits else ()
     if options.gold_entities and not has_entity_layer(gold):
-        raise QaeError(f"{data} has no entity layer, only arguments, which would leak the answer. Drop --gold-entities.")
+        raise QaeError(
+            f"{data} has no entity layer, only arguments, which would leak the answer. Drop --gold-entities."
+        )
     roles = options.roles or (Roles.GENERIC if _has_generic_roles(system) else Roles.OWN)
     # The ontology, which is to say each type's list of roles, is taken as given.
     ontology = event_types(with_generic_roles(train + gold) if roles == Roles.GENERIC else train + gold)
@@ -74,10 +76,13 @@ def evaluate_data(options: EvalOptions, data: Path, report: Report) -> Result:
     if roles == Roles.MAPPED:
         predicted = [[replace(e, arguments=generic_arguments(e.arguments)) for e in some] for some in predicted]
     if options.predictions:
-        write_textee((replace(s, events=tuple(p), entities=()) for s, p in zip(gold, predicted, strict=True)), options.predictions)
+        write_textee(
+            (replace(s, events=tuple(p), entities=()) for s, p in zip(gold, predicted, strict=True)),
+            options.predictions,
+        )
 
     given = [name for name, used in (("triggers", options.gold_triggers), ("entities", options.gold_entities)) if used]
-    protocol = {
+    protocol: Result = {
         "setting": options.setting.value,
         "data": str(data),
         "split": options.split.value if splits else "the whole file",
@@ -94,7 +99,11 @@ def evaluate_data(options: EvalOptions, data: Path, report: Report) -> Result:
         "trigger_threshold": None if by_keywords or system.live else manifest.trigger_threshold,
         "argument_threshold": manifest.argument_threshold,
     }
-    result = {"protocol": protocol, **scores(gold, predicted, options.errors), "baseline": baseline_scores(gold, *keywords)}
+    result = {
+        "protocol": protocol,
+        **scores(gold, predicted, options.errors),
+        "baseline": baseline_scores(gold, *keywords),
+    }
     if not supervised and not by_keywords:
         from qae.base.likeness import look_alikes
 
@@ -102,7 +111,10 @@ def evaluate_data(options: EvalOptions, data: Path, report: Report) -> Result:
         protocol["close_to_trained_types"] = {n: close[:3] for n, close in look_alikes(names, trained).items()}
     if options.setting == Setting.CROSS_ONTOLOGY and shared:
         on_shared = [[event for event in some if event.type in shared] for some in predicted]
-        result["shared_types"] = {"types": sorted(shared), "metrics": scores(only_types(gold, shared), on_shared)["metrics"]}
+        result["shared_types"] = {
+            "types": sorted(shared),
+            "metrics": scores(only_types(gold, shared), on_shared)["metrics"],
+        }
     if system.model.entities is not None and has_entity_layer(gold):
         result["entities"] = _entity_scores(gold, system.model).as_json()
     return result
@@ -113,7 +125,9 @@ def _load(options: EvalOptions, report: Report) -> _System:
     bench = Workbench.open(options.types) if options.types else None
     curated = bench.state.definitions if bench else read_types(options.keywords) if options.keywords else []
     if options.method == Method.LIVE:
-        extractor = load_extractor(ExtractorOptions(types=options.types, method=Method.LIVE, device=options.device), report)
+        extractor = load_extractor(
+            ExtractorOptions(types=options.types, method=Method.LIVE, device=options.device), report
+        )
         assert extractor.model is not None
         seen = frozenset(map(sentence_hash, extractor.judged))
         return _System(Method.LIVE, extractor.name, extractor.model, extractor.types, seen, extractor.detect)
@@ -167,7 +181,8 @@ def _asked(
     if options.setting == Setting.SUPERVISED and system.method in (Method.TRAINED, Method.LIVE):
         if not shared:
             raise QaeError(
-                f"{system.name} has none of this data's types. Pair them with --type-map, or use --setting cross-ontology."
+                f"{system.name} has none of this data's types. "
+                "Pair them with --type-map, or use --setting cross-ontology."
             )
         if system.model.manifest.options.get("seen_types"):
             ontology = [event_type for event_type in ontology if event_type.name in shared]
@@ -178,7 +193,9 @@ def _detect(system: _System, words: Sequence[Words], queries: list[tuple[str, Ev
     """Events under the data's names for their types."""
     distinct = list({query.name: query for _, query in queries}.values())
     return [
-        list({(n, e.trigger): replace(e, type=n) for e in some for n, query in queries if query.name == e.type}.values())
+        list(
+            {(n, e.trigger): replace(e, type=n) for e in some for n, query in queries if query.name == e.type}.values()
+        )
         for some in (system.live(words) if system.live else system.model.detect(words, distinct))
     ]
 
@@ -186,4 +203,6 @@ def _detect(system: _System, words: Sequence[Words], queries: list[tuple[str, Ev
 def _entity_scores(gold: Sequence[Sentence], model: EventModel) -> Counts:
     assert model.entities is not None
     pairs = zip(gold, model.entities.tag([sentence.words for sentence in gold]), strict=True)
-    return sum((count("TC", *([Event(e.type, e.span) for e in side] for side in (s.entities, p))) for s, p in pairs), Counts())
+    return sum(
+        (count("TC", *([Event(e.type, e.span) for e in side] for side in (s.entities, p))) for s, p in pairs), Counts()
+    )

@@ -111,7 +111,7 @@ def _on_judgements(
         for judgement in hidden:
             score = live.scores(judgement.type_id, [judgement.snippet])[0]
             found[judgement] = [Event(curation.type(judgement.type_id).name, judgement.snippet.span, score=score)]
-    systems = {
+    systems: dict[str, Scored] = {
         KEYWORDS: scored(everything, keyword_detector(curation.definitions), 1.0),
         base_name: of_model(everything, base, named),
         f"{LIVE}, cross-validated": partial(_on_snippets, everything, [found[j] for j in everything], live.threshold),

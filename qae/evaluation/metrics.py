@@ -53,7 +53,10 @@ def items(metric: str, events: Iterable[Event]) -> set[Item]:
     if metric in TRIGGER_METRICS:
         return {(None if metric == "TI" else e.type, e.trigger) for e in events}
     return {
-        ((e.type, a.role if "AC" in metric else None, e.trigger if metric in ("AI+", "AC+", "AC-head") else None), a.span)
+        (
+            (e.type, a.role if "AC" in metric else None, e.trigger if metric in ("AI+", "AC+", "AC-head") else None),
+            a.span,
+        )
         for e in events
         for a in e.arguments
     }

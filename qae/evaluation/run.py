@@ -33,7 +33,11 @@ def evaluate(options: EvalOptions, report: Report = silent) -> Result:
             from qae.evaluation.curated import evaluate_curation
 
             return evaluate_curation(options, bench, report)
-        return _demo(options, f"{options.types} has {len(bench.state.judgements)} judgements, and a figure needs {MIN_JUDGEMENTS}", report)
+        return _demo(
+            options,
+            f"{options.types} has {len(bench.state.judgements)} judgements, and a figure needs {MIN_JUDGEMENTS}",
+            report,
+        )
     return _demo(options, "There is no curation file or model here", report)
 
 
@@ -72,6 +76,7 @@ def _demo(options: EvalOptions, why: str, report: Report) -> Result:
     result["notes"] = [
         f"DEMO. {why}, so these scores are on the bundled sample: invented articles with model-labelled gold. "
         "They say nothing of your types.",
-        "For a real figure, run `qae curate CORPUS`, judge snippets (v) and audit (A); or give annotated data with --data.",
+        "For a real figure, run `qae curate CORPUS`, judge snippets (v) and audit (A); "
+        "or give annotated data with --data.",
     ]
     return result

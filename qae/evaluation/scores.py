@@ -60,7 +60,9 @@ def _errors(gold: Sequence[Sentence], predicted: Predictions) -> list[dict[str, 
                     continue
                 twins = [e for e in theirs if (e.type, e.trigger) == (event.type, event.trigger)]
                 given = {(a.role, a.span) for twin in twins for a in twin.arguments}
-                faults += [(f"{event.type} / {a.role}", a.span) for a in event.arguments if (a.role, a.span) not in given]
+                faults += [
+                    (f"{event.type} / {a.role}", a.span) for a in event.arguments if (a.role, a.span) not in given
+                ]
             found += [
                 {
                     "kind": kind,
@@ -90,7 +92,9 @@ def score_files(gold_path: Path, predicted_path: Path, errors: int = 0) -> Resul
         )
     for sentence in gold:
         if sentence.id in found and len(found[sentence.id].words) != len(sentence.words):
-            raise QaeError(f"The two files split sentence {sentence.id} into different words, so spans cannot be compared.")
+            raise QaeError(
+                f"The two files split sentence {sentence.id} into different words, so spans cannot be compared."
+            )
     protocol = {"data": str(gold_path), "predicted": str(predicted_path), **data_counts(gold)}
     protocol["sentences_without_predictions"] = len(ids - found.keys())
     predicted = [found[sentence.id].events if sentence.id in found else () for sentence in gold]

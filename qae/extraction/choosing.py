@@ -32,7 +32,9 @@ def load_extractor(options: ExtractorOptions, report: Report = silent, types: Se
     path = options.types or DEFAULT_FILE
     folder = options.model or model_folder(path)
     method = options.method or (Method.TRAINED if options.model else Method.BASE if types else None)
-    standalone = bool(types) or (method == Method.TRAINED and not options.types and (options.model or not path.exists()))
+    standalone = bool(types) or (
+        method == Method.TRAINED and not options.types and (options.model or not path.exists())
+    )
     bench = None if standalone else Workbench.open(path)
     curation = bench.state if bench else Curation()
     method = method or choose_method(curation, folder, report)

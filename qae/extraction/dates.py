@@ -64,7 +64,9 @@ def resolve(phrase: str, written_on: date | None, future: bool = False) -> str:
     if re.fullmatch(r"(1[5-9]|20)\d\d", text):
         return text
     day = r"\d{1,2}(st|nd|rd|th)?"
-    calendar = re.fullmatch(rf"(?:[a-z]+day )?(?P<date>(?P<before>{day} (of )?)?{_MONTH}\.?(?P<after> {day})?(?P<year> \d{{4}})?)", text)
+    calendar = re.fullmatch(
+        rf"(?:[a-z]+day )?(?P<date>(?P<before>{day} (of )?)?{_MONTH}\.?(?P<after> {day})?(?P<year> \d{{4}})?)", text
+    )
     if calendar and (calendar["year"] or written_on):
         exact = calendar["before"] or calendar["after"]
         year = calendar["year"] or f" {written_on and written_on.year}"

@@ -62,7 +62,9 @@ class Extractor:
         for name, judgement in self.judged.get(words, ()):
             if judgement.arguments is not None:
                 own = (name, judgement.snippet.span)
-                events = [replace(e, arguments=judgement.labelled()) if (e.type, e.trigger) == own else e for e in events]
+                events = [
+                    replace(e, arguments=judgement.labelled()) if (e.type, e.trigger) == own else e for e in events
+                ]
         return events
 
 

@@ -38,7 +38,9 @@ class Ledger:
 
     @classmethod
     def of(cls, documents: Sequence[tuple[Document, date | None]]) -> Self:
-        entries = [(digest(d.id), content_digest(d), day.toordinal() if day else 0, sketch(d.text)) for d, day in documents]
+        entries = [
+            (digest(d.id), content_digest(d), day.toordinal() if day else 0, sketch(d.text)) for d, day in documents
+        ]
         return cls(np.array(entries, dtype=_ENTRY))
 
     @classmethod

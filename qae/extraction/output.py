@@ -90,13 +90,16 @@ def read_rows(path: Path) -> Iterator[EventRow]:
         return
     number = 0
     try:
-        for number, row in enumerate(_csv_rows(path) if path.suffix.lower() == ".csv" else _json_rows(path), start=1):  # noqa: B007
+        for row in _csv_rows(path) if path.suffix.lower() == ".csv" else _json_rows(path):
+            number += 1
             blank = dict.fromkeys(("realis", "date", "event_date", "group_id", "method", "model"), "")
             required = {key: row[key] for key in ("doc_id", "type", "score", "sentence", "sentence_start", "trigger")}
             yield cast(EventRow, blank | {"arguments": [], "metadata": {}} | row | required)
     except (KeyError, ValueError, TypeError, csv.Error) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-        raise QaeError(f"{path} is not a file of events from `qae extract`: at row {number + 1}, {cause}.") from error
+        raise QaeError(
+            f"{path} is not a file of events from `qae extract`: near row {max(number, 1)}, {cause}."
+        ) from error
 
 
 def _json_rows(path: Path) -> Iterator[dict[str, Any]]:
@@ -113,7 +116,10 @@ def _csv_rows(path: Path) -> Iterator[dict[str, Any]]:
             raise KeyError("sentence_start")
         delimiter = max(",;\t|", key=first.count)
         header = [name.strip() for name in next(csv.reader([first], delimiter=delimiter))]
-        header = [n.lower() if n.lower() in (*_LEADING, *_TRAILING, "arguments") and n.lower() not in header else n for n in header]
+        header = [
+            n.lower() if n.lower() in (*_LEADING, *_TRAILING, "arguments") and n.lower() not in header else n
+            for n in header
+        ]
         for cells in filter(any, csv.reader(stream, delimiter=delimiter, skipinitialspace=True)):
             texts = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell[1:]) else cell for cell in cells]
             row: dict[str, Any] = dict(zip(header, texts, strict=False))

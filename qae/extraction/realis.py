@@ -21,7 +21,7 @@ _IMAGINING = _words(
 )
 # "Managed to escape" asserts the escape; most other infinitives do not.
 _ACHIEVING = _words("manage begin start continue force appear seem believe find report say first go")
-_CLAUSE_BREAKS = _words(", ; : - – — \" “ ” ( ) but after because when while since although though who which")
+_CLAUSE_BREAKS = _words(', ; : - – — " “ ” ( ) but after because when while since although though who which')
 _PAST_AUXILIARIES = _words("was were had has have did")
 _REACH = 8
 

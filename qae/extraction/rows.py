@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 from qae.extraction.dates import resolve
 from qae.extraction.realis import ASSERTED, looks_ahead, realis
@@ -76,11 +76,8 @@ def event_rows(
             status, future = realis(words, event.trigger), looks_ahead(words, event.trigger)
             arguments: list[ArgumentRow] = []
             for argument in event.arguments:
-                row: ArgumentRow = {
-                    "role": argument.role,
-                    **sentence.span_row(argument.span),
-                    "score": round(argument.score, 3),
-                }
+                row = cast(ArgumentRow, {"role": argument.role, **sentence.span_row(argument.span)})
+                row["score"] = round(argument.score, 3)
                 if label_words(argument.role).split()[0] in ("time", "date", "when"):
                     # "Threatened to strike on Tuesday" may date the threat or the strike.
                     sure = status == ASSERTED or future

@@ -58,17 +58,23 @@ class _Chunk:
     progress: Progress
 
 
-def extract_corpus(job: Job, extractor: Extractor, report: Report = silent, processes: Processes | None = None) -> Summary:
+def extract_corpus(
+    job: Job, extractor: Extractor, report: Report = silent, processes: Processes | None = None
+) -> Summary:
     """`job.out` appears only when it is whole. Until then, finished chunks wait in a folder beside it."""
     check_output(job.out)
     processes, summary = processes or Processes(), Summary()
     out = job.out.resolve()
     parts = out.with_name(out.name + ".partial")
     # The output may lie in the corpus's folder, and is not part of it.
-    files = [f for f in job.corpus.files(summary.notes.append) if out != f.resolve() and parts not in f.resolve().parents]
+    files = [
+        f for f in job.corpus.files(summary.notes.append) if out != f.resolve() and parts not in f.resolve().parents
+    ]
     made_with = json.dumps([extractor.name, job.settings, job.date_order])
     earlier = _earlier(job, ledger_path(out), made_with)
-    identity = json.dumps([made_with, len(earlier.entries), str(job.corpus.columns), [[str(f.resolve()), stamp(f)] for f in files]])
+    identity = json.dumps(
+        [made_with, len(earlier.entries), str(job.corpus.columns), [[str(f.resolve()), stamp(f)] for f in files]]
+    )
     with ExitStack() as stack:
         if processes.is_main:
             _claim(parts, identity, stack, report)

@@ -28,7 +28,7 @@ def save_adapted(part: Part, encoder: str, path: Path) -> None:
         if name in original and value.dim() == 2:
             left, sizes, right = torch.linalg.svd(value - original[name].detach(), full_matrices=False)
             root = sizes[:RANK].sqrt()
-            tensors[f"{name}.left"], tensors[f"{name}.right"] = left[:, :RANK] * root, root[:, None] * right[:RANK]
+            tensors[f"{name}.left"], tensors[f"{name}.right"] = (left[:, :RANK] * root, root[:, None] * right[:RANK])
         else:
             tensors[name] = value
     save_file({name: tensor.half().contiguous() for name, tensor in tensors.items()}, path)

@@ -52,7 +52,7 @@ def read_manifest(folder: Path) -> Manifest:
             raise QaeError(f"{folder} was written by a newer qae. Upgrade qae to use it.")
         design = _with_tuples(content["design"])
         design |= {"arch": Arch(design["arch"]), "without": tuple(map(Ablation, design["without"]))}
-        parsed = {
+        parsed: dict[str, Any] = {
             "design": Design(**design),
             "types": tuple(EventType(**_with_tuples(item)) for item in content["types"]),
             "sentence_hashes": frozenset(content["sentence_hashes"]),

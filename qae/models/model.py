@@ -128,4 +128,6 @@ def load_model(folder: Path, device: Device) -> EventModel:
             raise QaeError(f"{folder / name} is damaged or incomplete. Copy or train the model again.") from error
         return part.place(device)
 
-    return EventModel(manifest, load("triggers", triggers), load("arguments", arguments), load("entities", EntityTagger))
+    return EventModel(
+        manifest, load("triggers", triggers), load("arguments", arguments), load("entities", EntityTagger)
+    )

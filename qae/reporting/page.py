@@ -41,7 +41,8 @@ def write_report(events: Path, out: Path, title: str, types: Path | None, report
     """The number of mentions."""
     _check(out)
     curation = Workbench.open(types).state if types else Curation()
-    tallies, lines, audited = Tallies(), [], []
+    tallies, audited = Tallies(), []
+    lines: list[_Line] = []
     for row in read_rows(events):
         tallies.add(row)
         if len(lines) < MAX_TABLE_ROWS:

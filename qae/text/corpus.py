@@ -17,7 +17,31 @@ from qae.text.tables import Columns
 
 FORMATS = "txt, md, CSV, TSV, JSON, JSON Lines, HTML, docx, xlsx, PDF and Parquet"
 _LISTED = 3
-_COMMON_ENGLISH = frozenset("the of and to in is was that for on with by at from it he she said are were has".split())  # noqa: SIM905
+_COMMON_ENGLISH = frozenset(
+    [
+        "the",
+        "of",
+        "and",
+        "to",
+        "in",
+        "is",
+        "was",
+        "that",
+        "for",
+        "on",
+        "with",
+        "by",
+        "at",
+        "from",
+        "it",
+        "he",
+        "she",
+        "said",
+        "are",
+        "were",
+        "has",
+    ]
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -148,7 +172,9 @@ def _document(row: dict[str, Any], place: str, text: str | None, key: str | None
         value = int(value) if isinstance(value, float) and value.is_integer() else value
         return "" if value is None else _SURROGATE.sub("\ufffd", str(value))
 
-    rest = {name: value for name, value in row.items() if name not in (text, key) and value == value}  # NaN is not JSON.
+    rest = {
+        name: value for name, value in row.items() if name not in (text, key) and value == value
+    }  # NaN is not JSON.
     metadata = json.loads(_SURROGATE.sub("\ufffd", json.dumps(rest, default=str, ensure_ascii=False)))
     identifier, content, day = (shown(row.get(column or "")) for column in (key, text, date))
     return Document(identifier.strip() or place, content, day.strip(), metadata)

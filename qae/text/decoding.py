@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 import chardet
 
 from qae.errors import QaeError
-from qae.text.limits import MAX_COMPRESSION, MAX_RECORD
+from qae.text.limits import MAX_ANNOTATED, MAX_COMPRESSION, MAX_RECORD
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _BLOCK = 1 << 16
@@ -54,8 +54,11 @@ def open_text(path: Path) -> IO[str]:
     return io.TextIOWrapper(open_bytes(path), encoding=encoding, newline="")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_ANNOTATED) -> str:
+    """A whole file, of at most `limit` bytes."""
     try:
+        if path.stat().st_size > limit:
+            raise QaeError(f"it is over {limit:,} bytes, the limit for such a file")
         with open_text(path) as stream:
             return "".join(iter(lambda: stream.read(_BLOCK), ""))
     except (QaeError, UnicodeError, EOFError, gzip.BadGzipFile) as error:

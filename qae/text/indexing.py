@@ -38,7 +38,13 @@ def update_index(corpus: Corpus, report: Report = silent) -> Indexed:
         index = CorpusIndex(path)
         known = index.files()
         # A file that failed may have been cured without changing, by a permission or an installed extra.
-        stale = [n for n in files if n not in known or known[n].stamp != stamps[n] or "Cannot read" in known[n].notes and not known[n].documents]
+        stale = [
+            n
+            for n in files
+            if n not in known
+            or known[n].stamp != stamps[n]
+            or ("Cannot read" in known[n].notes and not known[n].documents)
+        ]
         if stale or known.keys() - files.keys():
             with index.updating():
                 for name in [*stale, *known.keys() - files.keys()]:

@@ -49,10 +49,7 @@ class KeywordMatcher:
     def hits(self, words: Words) -> list[Hit]:
         """Within a type, hits never overlap: the earlier, then the longer, keyword wins."""
         stream = [
-            (term, at)
-            for at, word in enumerate(words)
-            if word not in _JOINERS
-            for term in terms(word) or (word,)
+            (term, at) for at, word in enumerate(words) if word not in _JOINERS for term in terms(word) or (word,)
         ]
         found = []
         taken: dict[str, int] = {}

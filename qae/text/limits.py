@@ -11,6 +11,10 @@ MAX_DOCUMENT = 5_000_000
 """Characters: about ten novels."""
 MAX_RECORD = 20_000_000
 """Characters in a line or cell, or in an HTML page with its markup."""
+MAX_ANNOTATED = 1_000_000_000
+"""Bytes in a file of annotated data, which is read whole."""
+MAX_TOML = 2_000_000
+"""Bytes in a types file or type map."""
 MAX_UNPACKED = 2_000_000_000
 """Bytes in an .xlsx or .docx once unzipped."""
 MAX_COMPRESSION = 200
@@ -29,4 +33,6 @@ def extra(module: str, name: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         needed = module.partition(".")[0]
-        raise QaeError(f"reading it needs {needed}. Reinstall qae with its `{name}` extra: pip install '.[{name}]'") from error
+        raise QaeError(
+            f"reading it needs {needed}. Reinstall qae with its `{name}` extra: pip install '.[{name}]'"
+        ) from error

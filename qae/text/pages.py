@@ -8,7 +8,7 @@ from qae.errors import QaeError
 from qae.text.decoding import open_bytes, open_text
 from qae.text.limits import MAX_DOCUMENT, MAX_RECORD, check_archive, extra
 
-_NOT_CONTENT = ("head", "script", "style", "noscript", "template", "nav", "footer", "aside", "svg")
+_NOT_CONTENT = ("head", "title", "script", "style", "noscript", "template", "nav", "footer", "aside", "svg")
 _BLOCKS = ("p", "div", "li", "tr", "td", "th", "blockquote", "pre", "section", "figcaption", "dt", "dd",
            "h1", "h2", "h3", "h4", "h5", "h6")  # fmt: skip
 

@@ -43,7 +43,7 @@ class Columns:
         return next((available[key] for key in ([_plain(named)] if named else _NAMES[kind]) if key in available), None)
 
     def missing(self, kind: str, names: Iterable[Any]) -> QaeError:
-        named, listed = getattr(self, kind), ", ".join(str(name)[:30] for name in islice(filter(None, names), 12))
+        named, listed = (getattr(self, kind), ", ".join(str(name)[:30] for name in islice(filter(None, names), 12)))
         wanted = f"column {named!r}" if named else f"{kind} column"
         return QaeError(f"it has no {wanted}, only: {listed}. Name one with --{kind}-column")
 
@@ -59,7 +59,7 @@ def _lines(stream: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _is_header(cells: Sequence[Any], columns: Columns) -> bool:
+def _is_header(cells: Iterable[Any], columns: Columns) -> bool:
     return columns.find("text", cells) is not None
 
 
@@ -95,13 +95,17 @@ def read_csv(path: Path, columns: Columns) -> Rows:
         # With one column there is nothing to separate, and people do not quote their commas.
         delimiter = "\0" if header_width(delimiter) == 1 else delimiter
         unquoted = delimiter == "\t" and any(re.search(r'(^|\t)"[^"\t]*"[^"\t\r\n]', line) for line in head)
-        quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
         # Strict, or one stray quote would silently swallow the rows after it.
-        reader = csv.reader(chain(head, lines), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            chain(head, lines), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+        )
         try:
             yield from _table(reader, columns)
         except csv.Error as error:
-            raise QaeError(f"a quotation mark near line {reader.line_num} is not closed or doubled ({error})") from error
+            raise QaeError(
+                f"a quotation mark near line {reader.line_num} is not closed or doubled ({error})"
+            ) from error
 
 
 def read_json_lines(path: Path, columns: Columns) -> Rows:

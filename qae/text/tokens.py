@@ -36,9 +36,7 @@ class Tokens:
 
 def tokenize(text: str) -> Tokens:
     found = list(_WORD.finditer(text))
-    return Tokens(
-        tuple([m[0] for m in found]), tuple([m.start() for m in found]), tuple([m.end() for m in found])
-    )
+    return Tokens(tuple([m[0] for m in found]), tuple([m.start() for m in found]), tuple([m.end() for m in found]))
 
 
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")

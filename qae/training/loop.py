@@ -113,7 +113,13 @@ class _Learner:
         groups = [
             {"params": some, "lr": rate, "peak": rate}
             for in_encoder, rate in ((True, stage.learning_rate), (False, stage.head_learning_rate))
-            if (some := [m for (name, _), m in zip(named, self.masters, strict=True) if name.startswith("encoder.") == in_encoder])
+            if (
+                some := [
+                    m
+                    for (name, _), m in zip(named, self.masters, strict=True)
+                    if name.startswith("encoder.") == in_encoder
+                ]
+            )
         ]
         self.optimizer: torch.optim.Optimizer
         if stage.adadelta:

@@ -49,7 +49,10 @@ def train(options: TrainOptions, report: Report = silent) -> EventModel | None:
     torch.manual_seed(options.seed)
     model, stages = _build(materials, options, device)
     model.manifest = replace(model.manifest, curation=fingerprint)
-    report(f"Training {options.arch} on {model.manifest.encoder}, seed {options.seed}, on {device}: {_estimate(stages, device)}.")
+    report(
+        f"Training {options.arch} on {model.manifest.encoder}, seed {options.seed}, on {device}: "
+        f"{_estimate(stages, device)}."
+    )
     with _checkpoints(options, model.manifest, processes, report) as folder:
         trainer = Trainer(device, options.seed, folder, report, processes)
         for stage in stages:

@@ -53,8 +53,14 @@ class ArgumentsScreen(SentenceScreen):
         first = max(0, self.role - _ROLES_SHOWN + 1)
         for number, role in list(enumerate(roles))[first : first + _ROLES_SHOWN]:
             texts = "; ".join(self.snippet.text[a.start : a.end] for a in self.labels if a.role == role)
-            name = plain(role, "bold $primary" if number == self.role else "$primary").pad_right(max(map(len, roles)) + 2 - len(role))
-            lines.append(Content.assemble("▸ " if number == self.role else "  ", name, plain(texts) if texts else plain("none", QUIET)))
+            name = plain(role, "bold $primary" if number == self.role else "$primary").pad_right(
+                max(map(len, roles)) + 2 - len(role)
+            )
+            lines.append(
+                Content.assemble(
+                    "▸ " if number == self.role else "  ", name, plain(texts) if texts else plain("none", QUIET)
+                )
+            )
         self.below.update(Content("\n").join(lines))
 
     def _save(self, labels: Sequence[ArgumentLabel]) -> bool:
@@ -62,7 +68,9 @@ class ArgumentsScreen(SentenceScreen):
 
     def _at_selection(self) -> list[ArgumentLabel]:
         selected, role = self.picker.selected, self.definition.roles[self.role]
-        return [a for a in self.labels if selected and a.role == role and a.start < selected.end and selected.start < a.end]
+        return [
+            a for a in self.labels if selected and a.role == role and a.start < selected.end and selected.start < a.end
+        ]
 
     def action_role(self, by: int) -> None:
         self.role = (self.role + by) % len(self.definition.roles)

@@ -54,7 +54,11 @@ class AuditScreen(SentenceScreen):
     def draw_body(self) -> None:
         (self._draw_sentence if self.reading else self._draw_question)()
         self.draw_context()
-        lines = [plain(f"The {self.plan.method} method on a random sample, with 95% intervals:", QUIET)] if self.plan else []
+        lines = (
+            [plain(f"The {self.plan.method} method on a random sample, with 95% intervals:", QUIET)]
+            if self.plan
+            else []
+        )
         for name, measure in self.plan.measures.items() if self.plan else ():
             lines.append(Content(f"{name.replace('_', ' '):<20}{described(measure)}"))
         self.below.update(Content("\n").join(lines))
@@ -62,7 +66,9 @@ class AuditScreen(SentenceScreen):
     def _draw_question(self) -> None:
         ids = {curated.id for curated in self.session.state.types}
         questions = (q for q in (self.plan.questions if self.plan else ()) if q.type_id in ids)
-        self.question = question = next((q for q in questions if self._verdicts(q) is None or self._open_argument(q)), None)
+        self.question = question = next(
+            (q for q in questions if self._verdicts(q) is None or self._open_argument(q)), None
+        )
         if question is None:
             self.picker.select(None)
             self.picker.border_title = plain("Precision")
@@ -85,7 +91,9 @@ class AuditScreen(SentenceScreen):
             done = {item.sentence.text for item in state.audit if ids <= item.read_for}
             sentence = next((s for s in (self.plan.to_read if self.plan else ()) if s.text not in done), None)
             self.picker.select(sentence)
-            earlier = (j for item in state.audit if sentence and item.sentence.text == sentence.text for j in item.judgements)
+            earlier = (
+                j for item in state.audit if sentence and item.sentence.text == sentence.text for j in item.judgements
+            )
             self.marks = [(j.type_id, j.snippet) for j in earlier if j.accepted]
         self.marks = [mark for mark in self.marks if mark[0] in ids]
         self.picker.border_title = plain("Recall: mark every trigger of your types, then Enter")

@@ -44,7 +44,11 @@ class Board(TaskScreen):
     @property
     def rows(self) -> RowList:
         """The pane that has the cursor."""
-        return self.left if self.in_working else next((r for r in self.lists if r.key == self.session.active), self.lists[0])
+        return (
+            self.left
+            if self.in_working
+            else next((r for r in self.lists if r.key == self.session.active), self.lists[0])
+        )
 
     @property
     def row(self) -> Row | None:
@@ -67,7 +71,9 @@ class Board(TaskScreen):
             if rows.display and types:
                 self._draw_type(rows, number, types[number], (width - left) // count)
             elif rows.key is not None or not types:
-                welcome = [row for line in _WELCOME for row in (Row(lambda _: Content("")), *text_rows(line, width - left, ""))]
+                welcome = [
+                    row for line in _WELCOME for row in (Row(lambda _: Content("")), *text_rows(line, width - left, ""))
+                ]
                 rows.border_title, rows.border_subtitle = plain("Welcome"), None
                 rows.remove_class("-active")
                 rows.show(None, welcome, Place())
@@ -81,11 +87,22 @@ class Board(TaskScreen):
         is_active = curated.id == session.active and not self.in_working
         rows.set_class(is_active, "-active")
         # Most keys change one pane, and drawing the others again would be most of the key's time.
-        basis = (curated, session.view(curated.id), number, width, dict(pane.lengths), set(pane.folded), len(session.state.audit), is_active)
+        basis = (
+            curated,
+            session.view(curated.id),
+            number,
+            width,
+            dict(pane.lengths),
+            set(pane.folded),
+            len(session.state.audit),
+            is_active,
+        )
         if self._drawn.get(rows) == basis:
             return
         self._drawn[rows] = basis
-        rows.border_title = plain(f"{number + 1} {curated.name} · {len(curated.keywords)} keywords · {len(curated.judgements)} judged")
+        rows.border_title = plain(
+            f"{number + 1} {curated.name} · {len(curated.keywords)} keywords · {len(curated.judgements)} judged"
+        )
         rows.border_subtitle = plain(", ".join(curated.definition.roles))
         rows.show(curated.id, type_rows(session, curated, pane, width), pane.place)
         session.shown[curated.id] = [row.snippet for row in rows.rows if row.snippet]
@@ -100,10 +117,14 @@ class Board(TaskScreen):
             whose = "your arguments" if labelled is not None else "predicted arguments" if arguments else ""
             self.context.show_snippet(search, row.snippet if snippet == row.snippet else snippet, arguments, whose)
         elif row and row.cluster:
-            self.context.show_examples(search, ", ".join(row.cluster.keywords), row.cluster.keywords, "Enter makes this a type")
+            self.context.show_examples(
+                search, ", ".join(row.cluster.keywords), row.cluster.keywords, "Enter makes this a type"
+            )
         elif row and row.keyword:
             note = "Enter adds it · x rejects it" if self.in_working else ""
-            self.context.show_examples(search, f"{row.keyword} · {search.count(row.keyword):,} sentences", [row.keyword], note)
+            self.context.show_examples(
+                search, f"{row.keyword} · {search.count(row.keyword):,} sentences", [row.keyword], note
+            )
         else:
             self.context.show("Context", plain("The selected snippet appears here, in its article.", QUIET))
 
@@ -124,7 +145,9 @@ class Board(TaskScreen):
         """The type whose pane, or whose name in the top bar, is at a point on the screen."""
         if point.y == 0:
             return next((type_id for columns, type_id in self.tabs if point.x in columns), None)
-        return next((r.key for r in self.lists if r.display and point in r.region and isinstance(r.key, int)), None)
+        return next(
+            (r.key for r in self.lists if r.display and r.region.contains_point(point) and isinstance(r.key, int)), None
+        )
 
     def on_click(self, event: events.Click) -> None:
         if event.screen_y == 0 and (type_id := self.type_at(event.screen_offset)):

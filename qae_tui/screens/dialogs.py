@@ -76,10 +76,13 @@ class Help(Dialog[None]):
         self._group = group
 
     def compose(self) -> ComposeResult:
-        lines = [Content.assemble((f"{k.shown:>6}", "bold $primary"), f"  {k.help}") for k in KEYS[self._group] if k.help]
+        lines = [
+            Content.assemble((f"{k.shown:>6}", "bold $primary"), f"  {k.help}") for k in KEYS[self._group] if k.help
+        ]
         with self.frame(f"Keys: {self._group}", "↑↓ Scroll · Esc Close"), VerticalScroll():
             yield Static(Content("\n").join(lines))
-            legend = "\n✓ accepted   ✗ rejected   .87 the live model's score\nW from WordNet   E from embeddings   41 sentences in the corpus"
+            legend = "\n✓ accepted   ✗ rejected   .87 the live model's score"
+            legend += "\nW from WordNet   E from embeddings   41 sentences in the corpus"
             yield Static(Content(legend), classes="hint")
 
     def action_scroll(self, by: int) -> None:

@@ -23,7 +23,12 @@ class ReadingScreen(SentenceScreen):
     def draw_body(self) -> None:
         assert self.picker.selected is not None
         text = self.picker.selected.text
-        marked = [(j.snippet, t.name) for t in self.session.state.types for j in t.judgements if j.accepted and j.snippet.text == text]
+        marked = [
+            (j.snippet, t.name)
+            for t in self.session.state.types
+            for j in t.judgements
+            if j.accepted and j.snippet.text == text
+        ]
         self.picker.border_title = plain("In context")
         self.picker.show(marked)
         self.draw_context()

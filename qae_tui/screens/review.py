@@ -32,7 +32,11 @@ class ReviewScreen(SentenceScreen):
     def _next(self, curated: CuratedType) -> None:
         """The queue may be a judgement or two behind. What is on the screen stays until it is answered."""
         passed = {candidate.snippet for type_id, candidate in self.answered if type_id == curated.id}
-        waiting = (c for c in self.session.view(curated.id).queue if c.snippet not in passed and not curated.judgement(c.snippet))
+        waiting = (
+            c
+            for c in self.session.view(curated.id).queue
+            if c.snippet not in passed and not curated.judgement(c.snippet)
+        )
         candidate = next(waiting, None)
         self.current = (curated.id, candidate) if candidate else None
         self.picker.select(candidate.snippet if candidate else None)
@@ -47,15 +51,30 @@ class ReviewScreen(SentenceScreen):
             self._next(curated)
         settled = self.session.model_status == "up to date"
         self.picker.border_title = plain(f"Is this {curated.name}?")
-        self.picker.show(empty="Nothing is left to ask. Add keywords for more." if settled else f"The model is {self.session.model_status}…")
+        self.picker.show(
+            empty="Nothing is left to ask. Add keywords for more."
+            if settled
+            else f"The model is {self.session.model_status}…"
+        )
         self.draw_context()
         judged, yes = len(curated.judgements), sum(j.accepted for j in curated.judgements)
         filled = min(judged, _GOAL) * 20 // _GOAL
-        lines = [Content.assemble(("━" * filled, "$primary"), ("─" * (20 - filled), QUIET), f"  {judged} judged: {yes} yes, {judged - yes} no")]
+        lines = [
+            Content.assemble(
+                ("━" * filled, "$primary"),
+                ("─" * (20 - filled), QUIET),
+                f"  {judged} judged: {yes} yes, {judged - yes} no",
+            )
+        ]
         if self.current:
             candidate = self.current[1]
             source = f"keyword “{candidate.keyword}”" if candidate.keyword else "no keyword covers it"
-            lines.insert(0, Content.assemble(("score ", QUIET), drawing.score(candidate.score), (" · ", QUIET), plain(source, QUIET)))
+            lines.insert(
+                0,
+                Content.assemble(
+                    ("score ", QUIET), drawing.score(candidate.score), (" · ", QUIET), plain(source, QUIET)
+                ),
+            )
         if advice := self.session.view(curated.id).advice:
             lines.append(plain(f"→ {advice}", "$warning"))
         if self.offer:

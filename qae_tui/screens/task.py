@@ -79,7 +79,9 @@ class TaskScreen(Screen[None], inherit_bindings=False):
         for number, curated in enumerate(session.state.types, start=1):
             name = plain(f"{number} {curated.name}").truncate(24, ellipsis=True)
             is_active = curated.id == session.active
-            tabs.append((Content.assemble("[", name, "]").stylize("bold $primary") if is_active else name.pad(1, 1), curated.id))
+            tabs.append(
+                (Content.assemble("[", name, "]").stylize("bold $primary") if is_active else name.pad(1, 1), curated.id)
+            )
         ids = [type_id for _, type_id in tabs]
         first, last = 0, ids.index(session.active) + 1 if session.active in ids else 0
         while first + 1 < last and sum(tab.cell_length for tab, _ in tabs[first:last]) > room:

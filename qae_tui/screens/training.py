@@ -24,7 +24,11 @@ class TrainingScreen(TaskScreen):
         run, log = self.session.training, self.query_one("#log", Static)
         log.border_title = plain("Training" if run.running else "Not training")
         log.update(Content("\n").join(map(plain, run.lines()[-5:] or ["Starting…" if run.running else "No run yet."])))
-        note = "It goes on if you leave this screen or quit." if run.running else "T starts a run on the types as they now stand."
+        note = (
+            "It goes on if you leave this screen or quit."
+            if run.running
+            else "T starts a run on the types as they now stand."
+        )
         self.query_one("#note", Static).update(plain(f"{note} The log is {run.log}.", QUIET))
 
     def action_start(self) -> None:

@@ -24,7 +24,20 @@ if TYPE_CHECKING:
     from qae.curation.suggestions import Suggestion
 
 _KEYWORDS_HINT = "Words or phrases, with commas between. Each matches all its inflections."
-_WITHOUT_A_TYPE = {"new_type", "search", "discover", "open", "more", "row", "pane", "swap", "jump", "undo", "redo", "help"}
+_WITHOUT_A_TYPE = {
+    "new_type",
+    "search",
+    "discover",
+    "open",
+    "more",
+    "row",
+    "pane",
+    "swap",
+    "jump",
+    "undo",
+    "redo",
+    "help",
+}
 
 
 class WorkbenchScreen(Board):
@@ -74,18 +87,22 @@ class WorkbenchScreen(Board):
 
     def action_rename(self) -> None:
         rename = partial(self.session.bench.rename_type, self.type.id)
-        self.prompt("Rename", "The model reads the name.", lambda name: self.curator.act(partial(rename, name)), self.type.name)
+        self.prompt(
+            "Rename", "The model reads the name.", lambda name: self.curator.act(partial(rename, name)), self.type.name
+        )
 
     def action_describe(self) -> None:
         describe = partial(self.session.bench.describe_type, self.type.id)
         title, hint = f"Describe {self.type.name}", "One short sentence. The model reads it."
-        self.prompt(title, hint, lambda text: self.curator.act(partial(describe, text)), self.type.definition.description)
+        self.prompt(
+            title, hint, lambda text: self.curator.act(partial(describe, text)), self.type.definition.description
+        )
 
     def action_roles(self) -> None:
         def typed(text: str) -> None:
             self.curator.act(partial(self.session.bench.describe_type, self.type.id, roles=split_list(text)))
 
-        hint = "With commas between. Actor, Agent, Patient, Place and Time suit any type; so do plain names such as Victim."
+        hint = "With commas between. Actor, Agent, Patient, Place, Time, or plain names such as Victim."
         self.prompt(f"Roles of {self.type.name}", hint, typed, ", ".join(self.type.definition.roles))
 
     def action_delete_type(self) -> None:
@@ -206,7 +223,8 @@ class WorkbenchScreen(Board):
             act(partial(bench.move_keyword, self.type.id, row.keyword, target))
         elif row.snippet:
             act(partial(bench.judge, target, row.snippet, True))
-        elif keywords := row.cluster.keywords if row.cluster else [row.keyword] if row.keyword else []:
+        elif row.cluster or row.keyword:
+            keywords = row.cluster.keywords if row.cluster else [row.keyword or ""]
             if act(partial(bench.add_keywords, target, keywords)) and self.working.similar_to:
                 self._suggest(self.working)
 

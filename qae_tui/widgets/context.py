@@ -19,7 +19,9 @@ class ContextPanel(Static):
         self.border_title, self.border_subtitle = plain(title), plain(subtitle)
         self.update(content, layout=False)
 
-    def show_snippet(self, search: Search, snippet: Snippet, arguments: Sequence[ArgumentLabel] | None, note: str) -> None:
+    def show_snippet(
+        self, search: Search, snippet: Snippet, arguments: Sequence[ArgumentLabel] | None, note: str
+    ) -> None:
         """The neighbouring sentences get whatever room the snippet's own leaves."""
         width, height = self.size
         room = int(max(width, 40) * max(height - 1, 2) * 0.88)

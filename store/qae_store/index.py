@@ -140,7 +140,8 @@ class CorpusIndex:
     def find(self, text: str, terms: Sequence[str]) -> IndexedSentence | None:
         """The sentence with this text, looked up by some of its terms."""
         rows = self._rows(
-            "SELECT s.* FROM search JOIN sentences s ON s.id = search.rowid WHERE search MATCH ? AND s.text = ? LIMIT 1",
+            "SELECT s.* FROM search JOIN sentences s ON s.id = search.rowid "
+            "WHERE search MATCH ? AND s.text = ? LIMIT 1",
             " AND ".join(_query([[term]]) for term in terms) or '""',
             text,
         )

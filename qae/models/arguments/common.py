@@ -133,7 +133,9 @@ def best_spans(examples: Sequence[ArgumentExample], probabilities: Tensor) -> li
     values, places = (t.cpu() for t in probabilities.flatten(2).topk(min(12, words * words)))
     found: list[list[Argument]] = [[] for _ in examples]
     keep = values >= FLOOR
-    for (n, r, _), value, at in zip(torch.nonzero(keep).tolist(), values[keep].tolist(), places[keep].tolist(), strict=True):
+    for (n, r, _), value, at in zip(
+        torch.nonzero(keep).tolist(), values[keep].tolist(), places[keep].tolist(), strict=True
+    ):
         if r < len(examples[n].roles):
             found[n].append(Argument(examples[n].roles[r], Span(at // words, at % words + 1), value))
     return found

@@ -70,7 +70,10 @@ class FastArguments(ArgumentModel):
         start, end = (q @ k.transpose(1, 2) / _MATCH_SIZE**0.5 for q, k in zip(queries, keys, strict=True))
         opening, closing = self.pair_keys(words).chunk(2, dim=-1)
         at = at[: words.shape[1]]
-        pair = opening @ closing.transpose(1, 2) / _PAIR_SIZE**0.5 + self.width[(at - at[:, None]).clamp(0, _MAX_WIDTH - 1)]
+        pair = (
+            opening @ closing.transpose(1, 2) / _PAIR_SIZE**0.5
+            + self.width[(at - at[:, None]).clamp(0, _MAX_WIDTH - 1)]
+        )
         pair = pair.masked_fill(~allowed_spans(examples, sentence.mask), -1e4)
         logits: Tensor = start[..., None] + end[:, :, None] + pair[:, None]
         return logits

@@ -107,7 +107,9 @@ class TriggerModel(Part):
             replace(
                 example,
                 words=example.words[slice(*seen)],
-                labels=tuple(x._replace(span=x.span.shifted(-seen.start)) for x in example.labels if x.span.within(seen)),
+                labels=tuple(
+                    x._replace(span=x.span.shifted(-seen.start)) for x in example.labels if x.span.within(seen)
+                ),
             )
             for example, pieces in zip(examples, self.encoder.lengths(e.words for e in examples), strict=True)
             for seen, _ in windows(pieces, self.window)

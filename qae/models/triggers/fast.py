@@ -43,7 +43,7 @@ class FastTriggers(TriggerModel):
         """[queries, size], of unit length. Outside training they are encoded once."""
         if self.training or self._cached is None or self._cached[0] != tuple(queries):
             pooled = functional.normalize(self.encoder.pooled(queries), dim=-1)
-            self._cached = tuple(queries), functional.normalize(pooled + 0.2 * self.query_shift(pooled), dim=-1)
+            self._cached = (tuple(queries), functional.normalize(pooled + 0.2 * self.query_shift(pooled), dim=-1))
         return self._cached[1]
 
     def match(self, words: Tensor, queries: Tensor) -> Tensor:
