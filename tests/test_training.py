@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import load_file
 
 from conftest import GOLD, read_lines, write_lines
+from qae.models.hub import SMALL_ENCODER
 from qae.training.loop import Interrupted
 from qae.training.options import Only, TrainOptions
 from qae.training.run import train
@@ -62,8 +63,8 @@ def test_each_architecture_trains_and_is_scored(qae, tiny, data, options):
     assert (given["protocol"]["gold_inputs"], given["metrics"]["TC"]["f1"]) == (["triggers", "entities"], 100)
 
 
-def test_training_learns_its_data(qae, tiny, data):
-    qae("train", "--data", data, "--encoder", tiny, "--epochs", 50, "--learning-rate", 3e-3)
+def test_training_learns_its_data(qae, data):
+    qae("train", "--data", data, "--epochs", 16, "--encoder", SMALL_ENCODER)
     metrics = qae("eval", "--json").json["metrics"]
     assert metrics["TC"]["f1"] > 70 and metrics["AC"]["f1"] > 40
 
@@ -146,18 +147,12 @@ def test_only_a_model_is_ever_replaced(qae, data):
     qae("train", "--data", data, "--out", data, fails="is not a qae model")
 
 
-def test_two_processes_learn_as_one_does(qae, tiny, data):
+def test_two_processes_learn_as_one_does(qae, data):
     command = [
         "train",
         "--data",
         data,
-        "--encoder",
-        tiny,
-        "--epochs",
-        40,
-        "--learning-rate",
-        3e-3,
-        "--only",
+        "--encoder", SMALL_ENCODER, "--epochs", 16, "--only",
         "triggers",
     ]
     qae(*command, "--out", "one")
