@@ -68,9 +68,8 @@ def all_gold(bench):
 
 def audit(bench):
     """Dev sentences are the corpus, and gold labels answer. Each audit draws its own random order."""
-    from qae.curation.live import LiveModel
-
     from qae.base.loading import load_base
+    from qae.curation.live import LiveModel
     from qae.models.device import pick_device
 
     def rows():

@@ -148,13 +148,7 @@ def test_only_a_model_is_ever_replaced(qae, data):
 
 
 def test_two_processes_learn_as_one_does(qae, data):
-    command = [
-        "train",
-        "--data",
-        data,
-        "--encoder", SMALL_ENCODER, "--epochs", 16, "--only",
-        "triggers",
-    ]
+    command = ["train", "--data", data, "--encoder", SMALL_ENCODER, "--epochs", 16, "--only", "triggers"]
     qae(*command, "--out", "one")
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
     subprocess.run(

@@ -64,7 +64,6 @@ def extract(
         types=types,
         model=model,
         method=method,
-        corpus=corpus,
         only_types=tuple(only_type or ()),
         min_score=min_score,
         arguments=arguments,

@@ -26,11 +26,12 @@ _EMPTY = """say tell add ask call note state comment report announce confirm des
     provide receive involve consider accord refer relate name work turn leave"""
 
 
+@torch.inference_mode()
 def discover(live: LiveModel, sample: WordTable, search: Search, curation: Curation) -> list[Cluster]:
     """Best first: a group ranks by how often its words occur, and how surely they are events when they do."""
     taken = torch.zeros(len(sample), dtype=torch.bool)
-    for curated in curation.types:
-        taken |= (live.probabilities(curated.id, sample) >= live.threshold).cpu()
+    for fitted in live.types.values():
+        taken |= (fitted.probabilities(sample) >= live.threshold).cpu()
     rows = defaultdict(list)
     for row, word in enumerate(sample.words):
         if word.islower() and len(word) > 2:
@@ -59,7 +60,6 @@ def discover(live: LiveModel, sample: WordTable, search: Search, curation: Curat
     return [Cluster(tuple(group), sum(map(search.count, group))) for group in best[:_CLUSTERS] if len(group) > 1]
 
 
-@torch.inference_mode()
 def _as_own_types(live: LiveModel, sample: WordTable, rows: dict[str, list[int]]) -> dict[str, float]:
     """How surely each word's occurrences trigger a type that is named after the word."""
     queries = live.triggers.query_vectors([(word,) for word in rows]) if rows else ()

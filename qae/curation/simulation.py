@@ -86,12 +86,11 @@ def simulate(
     pool = Pool(Search(update_index(corpus, report).index), live, seed)
     for number in range(judgements):
         for type_id in [curated.id for curated in bench.state.types]:
-            live.fit(bench.state)
-            curated = bench.state.type(type_id)
+            fitted = live.fit(bench.state).types[type_id]
             # A person is a judgement or two ahead of the model, and so takes one of the first few.
-            if queue := review_queue(live, pool, bench.state, curated)[:3]:
+            if queue := review_queue(fitted, pool.blocks(fitted.curated), frozenset())[:3]:
                 snippet = rng.choice(queue).snippet
-                trigger = oracle.answer(curated.name, snippet)
+                trigger = oracle.answer(fitted.curated.name, snippet)
                 bench.judge(type_id, trigger or snippet, trigger is not None)
         report(Progress("Judging", number + 1, judgements, f"{len(bench.state.judgements):,} judgements"))
     return bench

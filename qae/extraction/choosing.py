@@ -66,11 +66,8 @@ def load_extractor(options: ExtractorOptions, report: Report = silent, types: Se
         detect = keyword_detector(types)
     elif method == Method.LIVE:
         from qae.curation.live import LiveModel
-        from qae.curation.pool import open_pool
 
-        assert bench is not None
-        live = LiveModel(open_pool(bench, options.corpus, model, report))
-        live.fit(curation)
+        live = LiveModel(model).fit(curation)
         detect = partial(live.detect, names=[t.name for t in types], threshold=options.min_score)
     if options.screen and method != Method.KEYWORDS:
         from qae.extraction.screen import screened

@@ -17,8 +17,6 @@ class ExtractorOptions:
     types: Path | None = None
     model: Path | None = None
     method: Method | None = None
-    corpus: Path | None = None
-    """Where the live model finds its unjudged sentences if the curation file's corpus is gone."""
     only_types: tuple[str, ...] = ()
     min_score: float | None = None
     arguments: bool = True

@@ -1,0 +1,158 @@
+"""How a curation file becomes training examples: distant supervision, corrected by the live model.
+
+Keyword hits taken as true only teach a model its keywords. So the live model labels the hits, the words
+like them and a random sample, each with its probability, and the user's judgements overrule it.
+"""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import torch
+
+from qae.base.loading import load_base
+from qae.curation.live import Fitted, LiveModel, decoded
+from qae.curation.pool import MAX_WORDS
+from qae.curation.search import Search
+from qae.curation.state import Curation, Snippet
+from qae.curation.words import WordTable
+from qae.curation.workbench import Workbench
+from qae.errors import QaeError
+from qae.models.arguments.common import ArgumentExample
+from qae.models.device import Device
+from qae.models.triggers.common import Label, TriggerExample
+from qae.progress import Report
+from qae.records import Event, Sentence, Span
+from qae.text.indexing import update_index
+from qae.text.inflections import lemma
+from qae.text.keywords import folded
+from qae.training.material import Material
+from qae.training.options import TrainOptions
+from qae.training.thresholds import HeldOut
+
+_SAMPLE = 4000
+_HITS_PER_KEYWORD = 100
+_HITS_PER_TYPE = 900
+_FOUND_WORDS = 15
+_HITS_PER_FOUND_WORD = 25
+_HELD_OUT_EVERY = 10
+# With fewer judgements than this, none can be spared from training.
+_SPARE_FROM = 60
+_JUDGED_WEIGHT = 2.0
+_NEGLIGIBLE = 0.04
+
+
+def from_curation(options: TrainOptions, device: Device, report: Report) -> tuple[Material, str]:
+    """The material, and the fingerprint of the curation that it was made from."""
+    assert options.types is not None
+    bench = Workbench.open(options.types)
+    whole = bench.state
+    if not whole.types:
+        raise QaeError(f"{options.types} has no types yet. Define some with `qae curate` or `qae types import`.")
+    indexed = update_index(bench.required_corpus(options.corpus), report)
+    for note in indexed.notes[:5]:
+        report(note)
+
+    def is_held_out(snippet: Snippet) -> bool:
+        return indexed.documents > 1 and zlib.crc32(snippet.doc_id.encode()) % _HELD_OUT_EVERY == 0
+
+    spare = len(whole.judgements) >= _SPARE_FROM
+    hidden = {j.snippet.text for j in whole.judgements if spare and is_held_out(j.snippet)}
+    known = tuple(
+        replace(t, judgements=tuple(j for j in t.judgements if j.snippet.text not in hidden)) for t in whole.types
+    )
+    report("Labelling sentences from the corpus with the live model.")
+    live = LiveModel(load_base(device, arguments=False)).fit(Curation(known))
+    sentences, tables = _sentences(whole, Search(indexed.index), live, options.seed)
+    labelled = zip(sentences, (some for table in tables for some in _labels(live, table)), strict=True)
+
+    verdicts: dict[str, list[Label]] = defaultdict(list)
+    for curated in whole.types:
+        for j in curated.judgements:
+            verdicts[j.snippet.text].append(Label(curated.name, j.snippet.span, float(j.accepted), _JUDGED_WEIGHT))
+    names = tuple(curated.name for curated in whole.types)
+    examples, held_out = [], []
+    for sentence, guessed in labelled:
+        judged = verdicts.get(sentence.text, [])
+        labels = [x for x in guessed if not any(x.type == j.type and x.span.overlaps(j.span) for j in judged)] + judged
+        if sentence.text in hidden or (is_held_out(sentence) and not judged):
+            events = tuple(Event(x.type, x.span) for x in labels if x.target >= live.threshold)
+            held_out.append(Sentence("", sentence.doc_id, sentence.words, events))
+        else:
+            examples.append(TriggerExample(sentence.words, names, tuple(labels)))
+
+    counts = Counter(x.type for example in examples for x in example.labels if x.target >= live.threshold)
+    if not counts:
+        raise QaeError(f"No type of {options.types} has an example in the corpus. Add keywords with `qae curate`.")
+    if missing := [name for name in names if not counts[name]]:
+        report(f"No examples of {', '.join(missing)}: add keywords that occur in the corpus.")
+    arguments = [
+        ArgumentExample(j.snippet.words, t.name, j.snippet.span, t.definition.roles, j.labelled())
+        for t in whole.types
+        for j in t.judgements
+        if j.accepted and j.arguments is not None
+    ]
+    summary = (
+        f"{options.types}: {len(examples):,} sentences with {counts.total():,} triggers "
+        f"({', '.join(f'{name} {counts[name]:,}' for name in names)}); {sum(len(t.judgements) for t in known):,} "
+        f"judgements, {len(arguments):,} with arguments; {len(held_out):,} sentences of other articles held out"
+    )
+    material = Material(
+        summary=summary,
+        types=whole.definitions,
+        triggers=examples,
+        arguments=arguments,
+        held_out=[HeldOut(held_out, whole.definitions)],
+    )
+    return material, whole.fingerprint()
+
+
+@torch.inference_mode()
+def _sentences(curation: Curation, search: Search, live: LiveModel, seed: int) -> tuple[list[Snippet], list[WordTable]]:
+    """The judged sentences, a random sample, and the hits of keywords and of the sample's other triggers."""
+    taken: dict[str, Snippet] = {}
+
+    def read(snippets: Iterable[Snippet]) -> WordTable:
+        new = {s.text: s for s in snippets if s.text not in taken and s.text not in curation.audit_texts}
+        taken.update(new)
+        return live.read([snippet.words for snippet in new.values()])
+
+    def short(snippets: Iterable[Snippet]) -> Iterable[Snippet]:
+        return (snippet for snippet in snippets if len(snippet.words) <= 4 * MAX_WORDS)
+
+    judged = read(judgement.snippet for judgement in curation.judgements)
+    sample = read(short(map(Snippet.of, islice(search.index.shuffled(seed + 2), _SAMPLE))))
+    tables = [judged, sample]
+    for fitted in live.types.values():
+        keywords = fitted.curated.keywords
+        each = min(_HITS_PER_KEYWORD, max(_HITS_PER_TYPE // max(len(keywords), 1), 5))
+        caps = dict.fromkeys(_other_triggers(fitted, tables[:2], live.threshold), _HITS_PER_FOUND_WORD)
+        caps |= dict.fromkeys(map(folded, keywords), each)
+        tables.append(read(short(hit for keyword, cap in caps.items() for hit in search.hits(keyword, cap))))
+    return list(taken.values()), tables
+
+
+def _other_triggers(fitted: Fitted, tables: Sequence[WordTable], threshold: float) -> list[str]:
+    found = Counter(
+        lemma(table.words[row])
+        for table in tables
+        for row in (fitted.probabilities(table) >= threshold).nonzero()[:, 0].tolist()
+    )
+    return [word for word, _ in found.most_common(_FOUND_WORDS + len(fitted.curated.keywords))]
+
+
+@torch.inference_mode()
+def _labels(live: LiveModel, table: WordTable) -> list[list[Label]]:
+    """For each sentence: whole triggers where the live model finds one, and single words where it has doubts."""
+    labels: list[list[Label]] = [[] for _ in table.sentences]
+    for fitted in live.types.values():
+        probabilities = fitted.probabilities(table)
+        for row in ((probabilities >= _NEGLIGIBLE) & (probabilities < live.threshold)).nonzero()[:, 0].tolist():
+            word = Span(table.positions[row], table.positions[row] + 1)
+            labels[table.owners[row]].append(Label(fitted.curated.name, word, float(probabilities[row])))
+        for n, event in decoded(fitted, table, probabilities, live.threshold):
+            rest = [x for x in labels[n] if x.type != event.type or not x.span.overlaps(event.trigger)]
+            labels[n] = [*rest, Label(event.type, event.trigger, event.score)]
+    return labels
