@@ -5,10 +5,10 @@ from unittest.mock import patch
 
 from benchmarks.curation import SETS, simulated, trained_on
 from benchmarks.harness import f1, log, main, table
+from benchmarks.query_and_extract import seen_ten
 from qae.curation.types_file import read_types
 from qae.evaluation.options import Setting
 from qae.extraction.options import Method
-from qae.models.options import Arch
 from qae.training.options import Only
 
 BY_NAME = {"setting": Setting.ZERO_SHOT, "method": Method.BASE}
@@ -45,14 +45,14 @@ def arguments(bench):
 
 
 def strict(bench):
-    """A base model rebuilt without anything like the test types, and the QA baseline trained on GENEVA."""
+    """A base model rebuilt without anything like the test types, and the QA baseline trained on ten GENEVA types."""
     from qae.base.recipe import Recipe, build
 
     names = tuple(t.name for data in SETS for t in read_types(bench.data / data / "types.toml"))
     folder = bench.work / "strict-base"
     if not folder.exists():
         build(Recipe(data=bench.data, out=folder, hold_out=names, only=Only.TRIGGERS), log)
-    qa = bench.train("geneva-qa-triggers", "geneva", arch=Arch.QA, qa_binary=True, only=Only.TRIGGERS, epochs=1)
+    qa = seen_ten(bench, "qa-binary")
 
     def rows():
         for data in SETS:

@@ -1,6 +1,7 @@
 """A simulated curator: F1 against judgements, and whether the audit's intervals hold the truth."""
 
 import random
+import shutil
 from collections import Counter
 from statistics import mean
 
@@ -14,6 +15,7 @@ from qae.records import Event
 from qae.training.options import Only
 
 SETS = ("m2e2-articles", "casie")
+MOST = 50
 AUDITS = 400
 
 
@@ -25,7 +27,13 @@ def simulated(bench, data, judgements, seed):
     def run():
         for stale in (path, path.with_suffix(".corpus.jsonl")):
             stale.unlink(missing_ok=True)
-        simulate(bench.data / data, bench.data / data / "types.toml", path, judgements, seed, "auto", log)
+        if judgements == MOST:
+            simulate(bench.data / data, bench.data / data / "types.toml", path, judgements, seed, "auto", log)
+            return
+        # The curator takes the types in turn, so a shorter simulation is the start of the longest.
+        shorter = Workbench.open(shutil.copy(simulated(bench, data, MOST, seed), path))
+        while any(len(curated.judgements) > judgements for curated in shorter.state.types):
+            shorter.undo()
 
     bench.cached(f"{path.stem}.simulated", run)
     return path
@@ -53,7 +61,7 @@ def live(bench):
 def trained(bench):
     def rows():
         for data in SETS:
-            runs = [[trained_on(bench, data, simulated(bench, data, n, s)) for s in SEEDS] for n in (10, 50)]
+            runs = [[trained_on(bench, data, simulated(bench, data, n, s)) for s in SEEDS] for n in (MOST, 10)][::-1]
             yield data, *(f1(one, "TC-overlap") for one in (runs[0][0]["baseline"], *runs))
 
     table("train --types by judgements a type, TC-overlap", ["data", "keywords", "10", "50"], rows())

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
+from qae.datasets.splitting import write_splits
 from qae.evaluation.options import EvalOptions, Split
 from qae.evaluation.run import evaluate
 from qae.models.hub import SMALL_ENCODER
@@ -61,6 +62,12 @@ class Bench:
             return result | {"seconds": time.monotonic() - started}
 
         return self.cached(f"{name}.{self.split}", timed)
+
+
+def written(bench, name, splits):
+    if not (bench.work / name).exists():
+        write_splits(splits, bench.work / name)
+    return bench.work / name
 
 
 def f1(results, metric):

@@ -1,8 +1,10 @@
 """Supervised scores, and the tables of Query and Extract on open data."""
 
+import shutil
 from pathlib import Path
 
-from benchmarks.harness import SEEDS, f1, main, table
+from benchmarks.harness import SEEDS, f1, main, table, written
+from qae.datasets.reading import read_split
 from qae.evaluation.options import Roles, Setting
 from qae.models.options import Ablation, Arch
 from qae.training.options import Only
@@ -61,10 +63,15 @@ def gold_inputs(bench):
     table("Gold inputs on M2E2 (Table 7)", ["given", "paper AC", "paper AC+", "fast AC", "fast AC+"], rows())
 
 
+def seen_ten(bench, system):
+    epochs = {} if system == "fast" else {"epochs": 2}
+    return bench.train(f"seen10-{system}", "geneva", seen_types=10, **SYSTEMS[system], **epochs)
+
+
 def zero_shot(bench):
     def rows():
         for system in ("fast", "paper", "qa-binary"):
-            folder = bench.train(f"seen10-{system}", "geneva", seen_types=10, **SYSTEMS[system])
+            folder = seen_ten(bench, system)
             options = {"model": folder, "setting": Setting.ZERO_SHOT}
             found = bench.score(folder.stem, "geneva", sample=ZERO_SHOT_SENTENCES, **options)
             given = bench.score(f"{folder.stem}-gold", "geneva", gold_triggers=True, **options)
@@ -76,7 +83,7 @@ def zero_shot(bench):
 
 def transfer(bench):
     def rows():
-        joint = bench.train("joint-fast", "m2e2", "geneva")
+        joint = bench.train("joint-fast", "m2e2", "geneva", epochs=4)
         for target, source in (("m2e2", "geneva"), ("geneva", "m2e2")):
             for system in ("fast", "qa") if source == "m2e2" else ("fast",):
                 options = {"setting": Setting.CROSS_ONTOLOGY, "type_map": TYPE_MAP, "roles": Roles.OWN}
@@ -94,14 +101,20 @@ def transfer(bench):
 
 
 def ablations(bench):
+    """The argument models share the whole model's entity tagger, so they need only the sentences with events."""
+    splits = {split: read_split(bench.data / "m2e2", split).sentences for split in ("train", "dev")}
+    eventful = written(bench, "m2e2-eventful", {split: [s for s in some if s.events] for split, some in splits.items()})
+
     def rows():
         for part in (None, *Ablation):
             without = (part,) if part else ()
             on_triggers = part in (Ablation.IN_CONTEXT_ATTENTION, Ablation.EVENT_TYPE_ATTENTION)
             folder = model(bench, "m2e2", "paper")
             if part:
-                only = Only.TRIGGERS if on_triggers else Only.ARGUMENTS
-                folder = bench.train(f"without-{part}", "m2e2", arch=Arch.PAPER, without=without, only=only)
+                only, data = (Only.TRIGGERS, "m2e2") if on_triggers else (Only.ARGUMENTS, eventful)
+                folder = bench.train(f"without-{part}", data, arch=Arch.PAPER, without=without, only=only)
+                if (folder / "entities").exists():
+                    shutil.copytree(model(bench, "m2e2", "paper") / "entities", folder / "entities", dirs_exist_ok=True)
             tc = ac = ac_plus = None
             if on_triggers or not part:
                 tc = f1(bench.score(folder.stem, "m2e2", model=folder), "TC")

@@ -3,11 +3,10 @@
 import random
 from dataclasses import replace
 
-from benchmarks.harness import main, table
+from benchmarks.harness import main, table, written
 from qae.curation.types_file import read_types
 from qae.datasets.ontology import only_types
 from qae.datasets.reading import read_split
-from qae.datasets.splitting import write_splits
 from qae.evaluation.metrics import Counts
 from qae.evaluation.options import Roles, Setting
 from qae.extraction.choosing import keyword_detector
@@ -16,12 +15,6 @@ from qae.training.options import Only
 
 DATA = "m2e2-articles"
 ARGUMENT_CNN = {"arch": Arch.CNN, "only": Only.ARGUMENTS}
-
-
-def written(bench, name, splits):
-    if not (bench.work / name).exists():
-        write_splits(splits, bench.work / name)
-    return bench.work / name
 
 
 def triggers(bench):

@@ -4,11 +4,14 @@ import asyncio
 import multiprocessing
 import os
 import signal
+import threading
 import traceback
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
+
+from tqdm import tqdm
 
 from qae.errors import QaeError
 from qae.files import cache_folder
@@ -71,6 +74,8 @@ def _serve(pipe: Connection, index: Path, version: str, model: Path) -> None:
     # Threads that spin while they wait take the core that the screen needs.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # tqdm's own lock is a system semaphore, which a killed process would leave behind.
+    tqdm.set_lock(threading.RLock())
     assistant = None
     while True:
         try:

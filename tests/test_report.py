@@ -55,4 +55,4 @@ def test_in_a_browser_the_pages_script_runs_and_the_corpuss_does_not(qae, bench,
     ]
     shown = BeautifulSoup(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout, "html.parser")
     assert (shown.title.text, shown.select_one("#count").text) == ("Events", "1 of 1 shown")
-    assert "<script>document" in shown.tbody.text and "\x1b" not in shown.text and not shown("img")
+    assert "<script>document" in shown.select("tbody")[-1].text and "\x1b" not in shown.text and not shown("img")

@@ -61,7 +61,7 @@ async def test_the_main_job_from_an_empty_file(qae):
         await tui.settle()
         assert tui.app.screen.working.clusters
         await tui.answer("n", "Attack")
-        await tui.press(*"attack, blast", "enter")
+        await tui.press(*"blast", "enter")
         await tui.press("s")
         await tui.settle()
         suggested = tui.app.screen.row.keyword

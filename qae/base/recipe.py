@@ -36,7 +36,7 @@ from qae.training.options import Only, TrainOptions
 from qae.training.stages import learning_rate, shuffled_batches, trigger_stage
 from qae.training.thresholds import HeldOut, tune_arguments, tune_triggers
 
-# Every eighth GENEVA type is kept out of training, to choose the threshold for types never seen.
+# Every eighth GENEVA type is kept out of training, to score types never seen.
 _HELD_OUT_EVERY = 8
 _GENEVA_EPOCHS = 4
 _MAX_WORDS = 60
@@ -123,10 +123,11 @@ def _triggers(recipe: Recipe, found: _Sources, manifest: Manifest, trainer: Trai
     stored = EventModel(manifest, load_adapted(FastTriggers, manifest, path)).place(trainer.device)
     dev = [sentence for held in found.geneva.held_out for sentence in held.sentences]
     held_out = HeldOut(only_types(dev, unseen), [EventType(name) for name in sorted(unseen)])
+    # The threshold stays at one half. GENEVA's types are narrower than users', so its best one is too high.
     threshold, f1 = tune_triggers(stored, [held_out], "TC-overlap")
-    trainer.report(f"Trigger threshold {threshold}: TC-overlap {f1:.1f} on {len(unseen)} held-out GENEVA types.")
+    trainer.report(f"TC-overlap {f1:.1f} on {len(unseen)} held-out GENEVA types, at their best threshold, {threshold}.")
     frames = {frame for sense in senses.values() for frame in sense.frames if inventor.sense_counts[sense.id]}
-    return replace(manifest, trigger_threshold=threshold, inherited_types=tuple(sorted(frames | set(names))))
+    return replace(manifest, inherited_types=tuple(sorted(frames | set(names))))
 
 
 def _without_look_alikes(found: _Sources, names: Sequence[str]) -> tuple[dict[str, Sense], set[str]]:

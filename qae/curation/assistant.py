@@ -136,10 +136,10 @@ class Assistant:
         model = (self._trained() if method == Method.TRAINED else None) or self._base
 
         def predict(sentences: Sequence[Words]) -> list[list[Event]]:
-            if method == Method.LIVE:
-                found = self._live.fit(curation).detect(sentences)
-            else:
+            if method == Method.TRAINED:
                 found = model.detect(sentences, curation.definitions)
+            else:  # With no judgements, the live model is the base method.
+                found = self._live.fit(curation).detect(sentences)
             return model.attach(sentences, found, curation.definitions)
 
         made_from = method, curation.fingerprint(), self._loaded and self._loaded[0]

@@ -3,8 +3,10 @@
 With no judgements it is its prior. Each judgement then moves the words that are like the judged one,
 in meaning, lemma and context, and leaves the rest alone, so few judgements cannot make it forget.
 It needs no unjudged text, and its scores are probabilities, so one threshold serves every type.
+The weights of the prior and the kernel were chosen by simulation: see docs/results.md.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -18,6 +20,8 @@ from qae.models.queries import type_query
 from qae.models.triggers.fast import FastTriggers
 from qae.records import EventType
 
+# For calibrated scores, F1 is highest at half of the best F1, and that is about 0.5 on news.
+THRESHOLD = 0.25
 _LOWEST_LOGIT = -14.0
 _NEWTON_STEPS = 7
 
@@ -55,8 +59,11 @@ class Prior:
             is_rejected[list(table.hits(self.rejected))] = 1
             is_keyword[list(table.hits(self.definition.keywords))] = 1
             whole, by_name, by_keyword = logits[:, 0], logits[:, 1], logits[:, 2:].amax(1)
-            prior = 0.4 * whole + 0.1 * by_name + 0.15 * by_keyword + is_keyword - 0.7
-            prior = prior - 2.5 * is_rejected * (1 - is_keyword)
+            prior = 0.42 * whole + 0.05 * by_name + 0.2 * by_keyword - 2.5 * is_rejected * (1 - is_keyword)
+            # So far it passes the threshold where the base model would. Keywords raise the bar for other words.
+            prior = prior + math.log(THRESHOLD / (1 - THRESHOLD))
+            if self.definition.keywords:
+                prior = prior + 2 * is_keyword + 0.12 * self._base.bias(table.last)[:, 0]
             self._known[table] = Points(prior, table.vectors, table.contexts, table.lemmas, is_keyword)
         return self._known[table]
 
@@ -64,9 +71,9 @@ class Prior:
 def kernel(a: Points, b: Points) -> Tensor:
     """[a, b]: how far a surprise about one word carries over to another."""
     cosine, context = a.vectors @ b.vectors.T, a.contexts @ b.contexts.T
-    near = (2 * (cosine - 1)).exp()
+    near = (2.4 * (cosine - 1)).exp()
     same_lemma, both_keywords = a.lemmas[:, None] == b.lemmas, a.is_keyword[:, None] * b.is_keyword
-    return 0.5 + 2.7 * cosine + near * (4.5 + 0.6 * context) + context + 0.5 * same_lemma + 0.37 * both_keywords
+    return 0.5 + 3.3 * cosine + near * (6 + 0.7 * context) + 2.3 * context + 0.45 * same_lemma + 0.35 * both_keywords
 
 
 class Posterior:

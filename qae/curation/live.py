@@ -8,7 +8,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from qae.curation.learner import Points, Posterior, Prior, joined
+from qae.curation.learner import THRESHOLD, Points, Posterior, Prior, joined
 from qae.curation.state import CuratedType, Curation, Snippet
 from qae.curation.words import WordTable, read_words
 from qae.models.model import EventModel
@@ -42,7 +42,7 @@ class Fitted:
 
 
 class LiveModel:
-    threshold = 0.35
+    threshold = THRESHOLD
 
     def __init__(self, base: EventModel) -> None:
         assert isinstance(base.triggers, FastTriggers)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from qae.base.loading import load_base
@@ -17,7 +18,7 @@ from qae.evaluation.baseline import baseline_scores, baseline_types
 from qae.evaluation.metrics import Counts, count
 from qae.evaluation.options import EvalOptions, Roles, Setting
 from qae.evaluation.scores import Result, data_counts, scores
-from qae.extraction.choosing import keyword_detector, load_extractor
+from qae.extraction.choosing import base_detector, keyword_detector, load_extractor
 from qae.extraction.extractor import Detect
 from qae.extraction.options import ExtractorOptions, Method
 from qae.models.device import pick_device
@@ -82,6 +83,9 @@ def evaluate_data(options: EvalOptions, data: Path, report: Report) -> Result:
         )
 
     given = [name for name, used in (("triggers", options.gold_triggers), ("entities", options.gold_entities)) if used]
+    uses_own_threshold = system.method == Method.TRAINED or (
+        system.method == Method.BASE and not any(query.keywords for _, query in queries)
+    )
     protocol: Result = {
         "setting": options.setting.value,
         "data": str(data),
@@ -96,7 +100,7 @@ def evaluate_data(options: EvalOptions, data: Path, report: Report) -> Result:
         "gold_inputs": given,
         **data_counts(gold),
         "sentences_seen_in_training": sum(sentence_hash(sentence.words) in system.seen for sentence in gold),
-        "trigger_threshold": None if by_keywords or system.live else manifest.trigger_threshold,
+        "trigger_threshold": manifest.trigger_threshold if uses_own_threshold else None,
         "argument_threshold": manifest.argument_threshold,
     }
     result = {
@@ -192,12 +196,12 @@ def _asked(
 def _detect(system: _System, words: Sequence[Words], queries: list[tuple[str, EventType]]) -> list[list[Event]]:
     """Events under the data's names for their types."""
     distinct = list({query.name: query for _, query in queries}.values())
-    return [
-        list(
-            {(n, e.trigger): replace(e, type=n) for e in some for n, query in queries if query.name == e.type}.values()
-        )
-        for some in (system.live(words) if system.live else system.model.detect(words, distinct))
-    ]
+    detect = base_detector if system.method == Method.BASE else lambda model, types: partial(model.detect, types=types)
+    found = (system.live or detect(system.model, distinct))(words)
+    renamed = (
+        [replace(e, type=name) for e in some for name, query in queries if query.name == e.type] for some in found
+    )
+    return [list({(event.type, event.trigger): event for event in some}.values()) for some in renamed]
 
 
 def _entity_scores(gold: Sequence[Sentence], model: EventModel) -> Counts:

@@ -15,7 +15,7 @@ from qae.curation.workbench import Workbench
 from qae.evaluation.intervals import share
 from qae.evaluation.options import EvalOptions, Setting
 from qae.evaluation.scores import Result
-from qae.extraction.choosing import keyword_detector
+from qae.extraction.choosing import base_detector, keyword_detector
 from qae.extraction.extractor import Detect
 from qae.extraction.options import Method
 from qae.models.device import pick_device
@@ -79,7 +79,7 @@ def _on_audit(
     sentences = [item.sentence.words for item in curation.audit]
     detectors: dict[str, tuple[Detect, EventModel]] = {
         KEYWORDS: (keyword_detector(curation.definitions), base),
-        base_name: (partial(base.detect, types=named), base),
+        base_name: (base_detector(base, named), base),
     }
     if curation.judgements:
         detectors[LIVE] = LiveModel(base).fit(curation).detect, base
@@ -98,6 +98,8 @@ def _on_judgements(
         return partial(_on_snippets, judgements, detect([j.snippet.words for j in judgements]), threshold)
 
     def of_model(judgements: Sequence[Judgement], model: EventModel, types: Sequence[EventType]) -> Scored:
+        if model is base and any(event_type.keywords for event_type in types):
+            return scored(judgements, base_detector(base, types, _ALMOST_ZERO), LiveModel.threshold)
         detect = partial(model.detect, types=types, threshold=_ALMOST_ZERO)
         return scored(judgements, detect, model.manifest.trigger_threshold)
 

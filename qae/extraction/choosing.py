@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from qae.base.loading import base_folder, load_base
-from qae.curation.state import Curation
+from qae.curation.state import CuratedType, Curation
 from qae.curation.workbench import DEFAULT_FILE, Workbench, model_folder
 from qae.errors import QaeError
 from qae.extraction.extractor import Detect, Extractor, judged_sentences
@@ -16,6 +17,9 @@ from qae.models.manifest import MANIFEST, read_manifest
 from qae.progress import Report, silent
 from qae.records import EventType, type_words
 from qae.text.keywords import KeywordMatcher
+
+if TYPE_CHECKING:
+    from qae.models.model import EventModel
 
 
 def choose_method(curation: Curation, model: Path, report: Report = silent) -> Method:
@@ -64,6 +68,8 @@ def load_extractor(options: ExtractorOptions, report: Report = silent, types: Se
     detect: Detect = partial(model.detect, types=types, threshold=options.min_score)
     if method == Method.KEYWORDS:
         detect = keyword_detector(types)
+    elif method == Method.BASE:
+        detect = base_detector(model, types, options.min_score)
     elif method == Method.LIVE:
         from qae.curation.live import LiveModel
 
@@ -75,6 +81,16 @@ def load_extractor(options: ExtractorOptions, report: Report = silent, types: Se
         detect = screened(detect, model, types)
     report(f"Method {method} ({name}), {len(types)} types, on {device}.")
     return Extractor(method, name, types, detect, model if options.arguments else None, judged)
+
+
+def base_detector(base: "EventModel", types: Sequence[EventType], threshold: float | None = None) -> Detect:
+    """A query blurs its keywords together. So types that have any are found as the live model would before judging."""
+    if not any(event_type.keywords for event_type in types):
+        return partial(base.detect, types=types, threshold=threshold)
+    from qae.curation.live import LiveModel
+
+    unjudged = Curation(tuple(CuratedType(*numbered) for numbered in enumerate(types)))
+    return partial(LiveModel(base).fit(unjudged).detect, threshold=threshold)
 
 
 def keyword_detector(types: Sequence[EventType]) -> Detect:

@@ -38,8 +38,10 @@ _HITS_PER_TYPE = 900
 _FOUND_WORDS = 15
 _HITS_PER_FOUND_WORD = 25
 _HELD_OUT_EVERY = 10
-# With fewer judgements than this, none can be spared from training.
+# With fewer sentences or judgements than these, none can be spared from training.
+_SPLIT_FROM = 1500
 _SPARE_FROM = 60
+_TUNE_FROM = 30
 _JUDGED_WEIGHT = 2.0
 _NEGLIGIBLE = 0.04
 
@@ -55,8 +57,10 @@ def from_curation(options: TrainOptions, device: Device, report: Report) -> tupl
     for note in indexed.notes[:5]:
         report(note)
 
+    can_split = indexed.documents >= _HELD_OUT_EVERY and indexed.sentences >= _SPLIT_FROM
+
     def is_held_out(snippet: Snippet) -> bool:
-        return indexed.documents > 1 and zlib.crc32(snippet.doc_id.encode()) % _HELD_OUT_EVERY == 0
+        return can_split and zlib.crc32(snippet.doc_id.encode()) % _HELD_OUT_EVERY == 0
 
     spare = len(whole.judgements) >= _SPARE_FROM
     hidden = {j.snippet.text for j in whole.judgements if spare and is_held_out(j.snippet)}
@@ -104,7 +108,8 @@ def from_curation(options: TrainOptions, device: Device, report: Report) -> tupl
         types=whole.definitions,
         triggers=examples,
         arguments=arguments,
-        held_out=[HeldOut(held_out, whole.definitions)],
+        held_out=[HeldOut(held_out, whole.definitions)] if sum(len(s.events) for s in held_out) >= _TUNE_FROM else [],
+        threshold=live.threshold,
     )
     return material, whole.fingerprint()
 

@@ -24,6 +24,8 @@ class Material:
     arguments: list[ArgumentExample]
     entities: list[Sentence] = field(default_factory=list)
     held_out: list[HeldOut] = field(default_factory=list)
+    threshold: float = 0.5
+    """For triggers, if nothing is held out."""
 
 
 def from_data(path: Path, options: TrainOptions) -> Material:

@@ -111,6 +111,7 @@ def _build(materials: list[Material], options: TrainOptions, device: Device) -> 
         design=design,
         encoder=base_manifest().encoder if base_triggers else encoder,
         types=types,
+        trigger_threshold=min(material.threshold for material in materials),
         seed=options.seed,
         options=_as_json(options) | {"base_arguments": base_arguments},
         data=tuple(str(path.resolve()) for path in options.data),

@@ -34,7 +34,8 @@ class Prompt(Dialog[str]):
 
     def compose(self) -> ComposeResult:
         with self.frame(self._title, "Enter OK · Esc Cancel"):
-            yield Input(self._value, max_length=2000)
+            # A value that ends in a comma is a list to add to. Any other is replaced by typing.
+            yield Input(self._value, max_length=2000, select_on_focus=not self._value.endswith(", "))
             yield Static(plain(self._hint), classes="hint")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

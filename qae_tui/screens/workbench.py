@@ -67,7 +67,7 @@ class WorkbenchScreen(Board):
         def named(name: str) -> None:
             if self._add_type(name, ()):
                 words = type_words(name)
-                self.action_add_keywords(words if self.session.search.count(words) else "")
+                self.action_add_keywords(f"{words}, " if self.session.search.count(words) else "")
 
         self.prompt("New event type", "Its name, such as Cyber attack. The model reads the name too.", named)
 
