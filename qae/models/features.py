@@ -28,7 +28,7 @@ def word_features(
         rows = encoder.tensor([row for row, (_, wanted, _) in enumerate(batch) for _ in wanted])
         first = packed.segments[0].first[rows, encoder.tensor([at for _, wanted, _ in batch for at in wanted])]
         layers = torch.stack([layer[rows, first] for layer in encoder(packed, layers=True).layers[-_MIXED_LAYERS:]])
-        return torch.stack([layers[-1], layers.mean(0)], dim=1).split([len(wanted) for _, wanted, _ in batch])
+        return torch.split(torch.stack([layers[-1], layers.mean(0)], dim=1), [len(wanted) for _, wanted, _ in batch])
 
     found = in_batches(run, parts, [length for *_, length in parts], encoder.device.batch_tokens)
     both = torch.cat(found) if found else torch.zeros(0, 2, encoder.size, device=encoder.device.where)
