@@ -23,6 +23,21 @@ def samples_folder() -> Path:
     return root / "qae_samples" if (root / "qae_samples").is_dir() else root / "samples"
 
 
+def ledger_path(events: Path) -> Path:
+    """Where the list of the documents that a file of events covers is kept."""
+    return events.resolve().with_name(f".{events.resolve().name}.documents")
+
+
+def is_own_output(path: Path) -> bool:
+    """Events, reports and models may lie in the corpus's folder, and are not part of it."""
+    if path.is_dir():
+        return path.suffix in (".model", ".partial", ".checkpoint")
+    if path.is_file() and path.suffix.lower() in (".html", ".htm"):
+        with path.open("rb") as stream:
+            return b'<meta name="generator" content="qae">' in stream.read(1000)
+    return ledger_path(path).exists()
+
+
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yields a path to write a file or folder at. It takes `target`'s place only once it is whole."""

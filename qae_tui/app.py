@@ -92,7 +92,11 @@ class CurateApp(App[None]):
         if session.state.types:
             session.model_status = "learning" if session.views else "loading"
             session.background.ask(
-                "refresh", session.state, dict(session.shown), then=partial(self._refitted, session.state)
+                "refresh",
+                session.state,
+                dict(session.shown),
+                dict(session.skipped),
+                then=partial(self._refitted, session.state),
             )
 
     def _refitted(self, state: object, views: dict[int, TypeView]) -> None:

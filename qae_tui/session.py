@@ -21,6 +21,8 @@ class Session:
     views: dict[int, TypeView] = field(default_factory=dict)
     shown: dict[int, list[Snippet]] = field(default_factory=dict)
     """For each type, the snippets whose scores the screen wants."""
+    skipped: dict[int, frozenset[str]] = field(default_factory=dict)
+    """For each type, the sentences that were skipped in the review queue."""
     active: int | None = None
     model_status: str = "loading"
     training_status: str = ""

@@ -162,3 +162,18 @@ def test_offsets_hold_after_emoji_accents_and_crlf(qae, bench):
     (row,) = read_lines("events.jsonl")
     assert text[row["trigger"]["start"] : row["trigger"]["end"]] == "arrested"
     assert text[row["sentence_start"] :].startswith(row["sentence"])
+
+
+def test_one_bad_byte_or_quote_costs_at_most_its_row():
+    Path("c.csv").write_text('id,text\na,He left.\nb,"Stop" he said\nc,She came.\n')
+    documents, notes = read("c.csv")
+    assert [document.id for document in documents] == ["a", "c"] and "quotation mark in lines 3 to 3" in notes
+    Path("c.jsonl").write_bytes('{"text": "Zoë left"}\n'.encode() * 9000 + b'{"text": "caf\xe9"}\n{"text": "end"}\n')
+    documents, notes = read("c.jsonl")
+    assert len(documents) == 9002 and "row 9001" in notes
+
+
+def test_a_table_that_would_be_misread_is_refused():
+    Path("c.csv").write_text("kind,narrative\nArticle,Police arrested him.\nBrief,He left.\n")
+    Path("c.json").write_text('{"id": {"0": "a"}, "text": {"0": "Police arrested him."}}')
+    assert "--text-column" in read("c.csv")[1] and 'orient="records"' in read("c.json")[1]

@@ -35,11 +35,16 @@ STORY = "Police arrested two men in Lyon on Tuesday. The pair had been sought si
         ("They may *attack", "hypothetical"),
         ("He did not run , but was *arrested", "asserted"),
         ("Two managed to *escape", "asserted"),
+        ("He refused bail and was *arrested", "asserted"),
+        ("A failed coup *killed ten", "asserted"),
+        ("The *protests were cancelled", "negated"),
+        ("The *strike is planned for Monday", "hypothetical"),
     ],
 )
 def test_realis(text, expected):
     words = tuple(text.replace("*", "").split())
-    assert realis(words, Span(len(words) - 1, len(words))) == expected
+    at = text[: text.index("*")].count(" ")
+    assert realis(words, Span(at, at + 1)) == expected
 
 
 @pytest.mark.parametrize(
@@ -177,3 +182,25 @@ def test_two_processes_give_the_rows_of_one(qae, bench):
         done = subprocess.run(command, check=True, timeout=300, stdout=subprocess.PIPE)
         assert json.loads(done.stdout)["documents"] == copies * len(articles)
         assert read_lines("two.jsonl") == read_lines("one.jsonl")
+
+
+def test_new_only_never_takes_another_document_for_an_edit(qae, bench):
+    qae("extract", write_lines("monday/news.jsonl", [{"text": STORY}]).parent, *KEYWORDS)
+    other = write_lines("tuesday/news.jsonl", [{"text": "A blast wrecked a bridge in the north."}]).parent
+    qae("extract", other, *KEYWORDS, "--new-only", fails="different document with the id news.jsonl:1")
+    assert [row["type"] for row in read_lines("events.jsonl")] == ["Arrest"]
+
+
+def test_earlier_outputs_in_the_corpus_folder_are_not_read(qae, bench):
+    write_lines("news/a.jsonl", [{"text": STORY}])
+    qae("extract", "news", *KEYWORDS, "--out", "news/first.csv")
+    qae("report", "news/first.csv", "--out", "news/report.html")
+    assert qae("extract", "news", *KEYWORDS, "--json").json["documents"] == 1
+
+
+def test_a_time_of_day_is_not_a_year():
+    assert [resolve(time, date(2024, 3, 7)) for time in ("1800 GMT", "2000 local time", "1530 GMT on Tuesday")] == [
+        "",
+        "",
+        "2024-03-05",
+    ]

@@ -56,3 +56,11 @@ def test_in_a_browser_the_pages_script_runs_and_the_corpuss_does_not(qae, bench,
     shown = BeautifulSoup(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout, "html.parser")
     assert (shown.title.text, shown.select_one("#count").text) == ("Events", "1 of 1 shown")
     assert "<script>document" in shown.select("tbody")[-1].text and "\x1b" not in shown.text and not shown("img")
+
+
+def test_dates_that_a_spreadsheet_respelled_are_never_guessed(qae, bench):
+    corpus = write_lines("c.jsonl", [{"text": "Police arrested him.", "date": "2024-03-05"}])
+    qae("extract", corpus, *KEYWORDS, "--out", "events.csv")
+    events = Path("events.csv")
+    events.write_bytes(events.read_bytes().replace(b"2024-03-05", b"05/03/2024"))
+    qae("report", events, fails="day or month first")

@@ -68,3 +68,14 @@ def test_names_become_words(name, start):
 
 def test_the_shipped_tagger_tags():
     assert pos.tag(("The", "officer", "stopped", "two", "men", ".")) == ("DT", "NN", "VBD", "CD", "NNS", ".")
+
+
+@pytest.mark.parametrize("gap", [" ", "\u00a0", "\r\r", "\r\n\r\n"])
+def test_any_space_or_line_end_parts_sentences(gap):
+    text = f"Two men fled.{gap}Police followed."
+    assert [text[start:end] for start, end in sentence_spans(text)] == ["Two men fled.", "Police followed."]
+
+
+def test_an_indent_starts_a_paragraph_only_where_it_is_deeper_than_the_rest():
+    text = "  Police said that they had not met\n  Smith since the riot of last year\n      The mayor did not comment"
+    assert [text[start:end].split()[0] for start, end in sentence_spans(text)] == ["Police", "The"]

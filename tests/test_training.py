@@ -144,6 +144,7 @@ def test_a_full_disk_leaves_the_earlier_model_whole(qae, tiny, data):
 
 
 def test_only_a_model_is_ever_replaced(qae, data):
+    Path(data, "manifest.json").write_text("{}")
     qae("train", "--data", data, "--out", data, fails="is not a qae model")
 
 

@@ -1,5 +1,6 @@
 """qae index"""
 
+from qae.curation.workbench import DEFAULT_FILE, Workbench
 from qae.text.corpus import Corpus
 from qae.text.indexing import Indexed, update_index
 from qae.text.tables import Columns
@@ -15,7 +16,8 @@ def index(
     as_json: Json = False,
 ) -> None:
     """Index a corpus, or bring its index up to date. `curate` does this itself."""
-    done = indexed(Corpus(corpus, Columns(text_column, id_column, date_column)))
+    source = Corpus(corpus, Columns(text_column, id_column, date_column))
+    done = indexed(Workbench.open(DEFAULT_FILE).with_saved_columns(source) if DEFAULT_FILE.exists() else source)
     if as_json:
         counts = {name: getattr(done, name) for name in ("files", "documents", "sentences", "changed_files", "notes")}
         print_json(counts | {"index": str(done.index.path)})

@@ -24,7 +24,7 @@ from qae.models.arguments.fast import FastArguments
 from qae.models.device import pick_device
 from qae.models.encoder import Encoder
 from qae.models.hub import SMALL_ENCODER
-from qae.models.manifest import MANIFEST, Manifest
+from qae.models.manifest import MANIFEST, Manifest, check_replaceable
 from qae.models.model import EventModel
 from qae.models.options import Design
 from qae.models.triggers.fast import FastTriggers
@@ -65,8 +65,7 @@ class _Sources:
 
 
 def build(recipe: Recipe, report: Report = silent) -> None:
-    if recipe.out.exists() and not (recipe.out / MANIFEST).exists():
-        raise QaeError(f"{recipe.out} exists and is not a base model, so it will not be replaced.")
+    check_replaceable(recipe.out)
     trainer = Trainer(pick_device(recipe.device), recipe.seed, report=report)
     senses, examples = sources.read_frames(recipe.data)
     found = _Sources(

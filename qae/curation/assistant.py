@@ -63,16 +63,20 @@ class Assistant:
         stamp = (self._folder / MANIFEST).stat().st_mtime_ns
         if self._loaded is None or self._loaded[0] != stamp:
             self._loaded, self._opinions, self._reviews = (stamp, load_model(self._folder, self._device)), {}, {}
-        return self._loaded[1]
+        return self._loaded[1] if self._loaded[1].manifest.curation else None
 
     @torch.inference_mode()
-    def refresh(self, curation: Curation, shown: Mapping[int, Sequence[Snippet]]) -> dict[int, TypeView]:
+    def refresh(
+        self, curation: Curation, shown: Mapping[int, Sequence[Snippet]], skipped: Mapping[int, frozenset[str]]
+    ) -> dict[int, TypeView]:
+        """`skipped` are sentences that the user does not want to be asked about."""
         trained = self._trained()
         fitted = self._live.fit(curation).types
         for type_id, one in fitted.items():
-            made_from = one.curated, curation.audit_texts, self._pool.suggested.get(type_id)
+            barred = curation.audit_texts | skipped.get(type_id, frozenset())
+            made_from = one.curated, barred, self._pool.suggested.get(type_id)
             if type_id not in self._reviews or self._reviews[type_id][0] != made_from:
-                self._reviews[type_id] = made_from, *self._review(one, curation, trained)
+                self._reviews[type_id] = made_from, *self._review(one, barred, trained)
         clashing = clashes(curation, [self._reviews[type_id][2] for type_id in fitted])
         views = {}
         for curated in curation.types:
@@ -83,13 +87,13 @@ class Assistant:
         return views
 
     def _review(
-        self, fitted: Fitted, curation: Curation, trained: EventModel | None
+        self, fitted: Fitted, barred: frozenset[str], trained: EventModel | None
     ) -> tuple[list[Candidate], set[int], bool]:
         """The queue, the sample's words that the type finds, and whether those have stopped changing."""
         name, sample = fitted.curated.name, self._pool.sample.table
         knows_it = trained and trained.triggers and any(t.name == name for t in trained.manifest.types)
         opinion = partial(self._opinion, trained, name) if trained and knows_it else None
-        queue = review_queue(fitted, self._pool.blocks(fitted.curated), curation.audit_texts, opinion)
+        queue = review_queue(fitted, self._pool.blocks(fitted.curated), barred, opinion)
         found = fitted.probabilities(sample) >= self._live.threshold
         settled = False
         if len(fitted.curated.judgements) >= 3 * _LATEST:

@@ -25,7 +25,7 @@ def review_queue(
     barred: frozenset[str],
     second_opinion: Callable[[Block], Tensor] | None = None,
 ) -> list[Candidate]:
-    """Best first. `barred` sentences are the audit's. Where a `second_opinion` differs, a word is more doubtful."""
+    """Best first. `barred` sentences are never asked. Where a `second_opinion` differs, a word is more doubtful."""
     scores = torch.cat([fitted.probabilities(block.table) for block in blocks])
     mixed = (scores + torch.cat([*map(second_opinion, blocks)])) / 2 if second_opinion else scores
     doubt = mixed * (1 - mixed)

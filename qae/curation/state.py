@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
@@ -172,6 +173,10 @@ class Curation:
     @cached_property
     def audit_texts(self) -> frozenset[str]:
         return frozenset(item.sentence.text for item in self.audit)
+
+    def without(self, hidden: Container[Judgement]) -> "Curation":
+        kept = (replace(t, judgements=tuple(j for j in t.judgements if j not in hidden)) for t in self.types)
+        return Curation(tuple(kept), self.audit)
 
     def type(self, type_id: int) -> CuratedType:
         for curated in self.types:

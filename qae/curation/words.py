@@ -43,11 +43,7 @@ class WordTable:
 
     @cached_property
     def lemmas(self) -> Tensor:
-        return self.tensor([_lemma_id(word) for word in self.words], torch.int64)
-
-    @cached_property
-    def capitalised(self) -> Tensor:
-        return self.tensor([at > 0 and w[0].isupper() for w, at in zip(self.words, self.positions, strict=True)])
+        return self.last.new_tensor([_lemma_id(word) for word in self.words], dtype=torch.int64)
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -60,9 +56,6 @@ class WordTable:
             for term in {term for word in words for term in terms(word)}:
                 found[term].append(n)
         return found
-
-    def tensor(self, values: Sequence[float], dtype: torch.dtype = torch.float32) -> Tensor:
-        return torch.tensor(values, dtype=dtype, device=self.last.device)
 
     def rows(self, sentence: int, span: Span) -> list[int]:
         return [r for r in range(*self._starts[sentence : sentence + 2]) if span.start <= self.positions[r] < span.end]

@@ -67,8 +67,10 @@ class Workbench:
     def with_saved_columns(self, corpus: Corpus) -> Corpus:
         """Columns named once need not be named again for the same corpus."""
         saved = self.corpus
-        same = saved is not None and saved.path == corpus.path.resolve() and corpus.columns == Columns()
-        return Corpus(corpus.path, saved.columns) if saved and same else corpus
+        if saved is None or saved.path != corpus.path.resolve():
+            return corpus
+        named = {kind: name for kind, name in asdict(corpus.columns).items() if name}
+        return Corpus(corpus.path, Columns(**asdict(saved.columns) | named))
 
     @contextmanager
     def _action(self, label: str) -> Iterator[Edit]:
@@ -138,12 +140,15 @@ class Workbench:
     def reject_keyword(self, type_id: int, keyword: str) -> None:
         """Turn down a suggestion, or remove a keyword with the snippets that were accepted under it."""
         verb = "Removed" if keyword in self.state.type(type_id).keywords else "Rejected"
+        before = len(self.state.judgements)
         with self._action(f"{verb} {keyword} from {self._name(type_id)}") as edit:
             if edit.delete("keywords", type_id=type_id, text=keyword):
                 for row in self._judgements_under(edit, type_id, keyword):
                     if row["accepted"]:
                         edit.delete("judgements", **_key(row))
             edit.put("rejected_keywords", {"type_id": type_id, "text": keyword})
+        if gone := before - len(self.state.judgements):
+            self.last_action += f", with {gone} accepted snippets. u brings them back"
 
     def move_keyword(self, source: int, keyword: str, target: int) -> None:
         """Its judgements go with it, except where the other type has its own."""

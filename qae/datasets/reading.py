@@ -87,7 +87,7 @@ def split_by_document(sentences: Sequence[Sentence], shares: Sequence[float], se
     random.Random(seed).shuffle(documents)
     part_of = dict.fromkeys(documents, 0)
     for part, share in enumerate(shares[1:], start=1):
-        for _ in range(min(max(1, round(share * len(part_of))), len(documents) - 1)):
+        for _ in range(min(max(share > 0, round(share * len(part_of))), len(documents) - 1)):
             part_of[documents.pop()] = part
     return [tuple(s for s in sentences if part_of[s.doc_id] == part) for part in range(len(shares))]
 
@@ -114,7 +114,8 @@ def _read_file(path: Path, aligner: Aligner, alone: bool) -> list[Sentence]:
     except QaeError as error:
         raise QaeError(f"Cannot read {path}: {str(error).rpartition(f'{path}: ')[2].rstrip('.')}.") from error
     except (LookupError, TypeError, ValueError, AttributeError, SyntaxError) as error:
-        raise QaeError(f"{path} is malformed ({type(error).__name__}: {error}).") from error
+        hint = " Offsets must be whole numbers, and texts strings." * isinstance(error, TypeError | AttributeError)
+        raise QaeError(f"{path} is malformed ({type(error).__name__}: {error}).{hint}") from error
     return []
 
 

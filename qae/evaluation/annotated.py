@@ -25,7 +25,7 @@ from qae.models.device import pick_device
 from qae.models.manifest import sentence_hash
 from qae.models.model import EventModel, load_model
 from qae.progress import Report
-from qae.records import Event, EventType, Sentence, Words
+from qae.records import GENERIC_ROLES, Event, EventType, Sentence, Words
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ def _has_generic_roles(system: _System) -> bool:
     manifest = system.model.manifest
     if manifest.data:
         return bool(manifest.options.get("generic_roles"))
-    return all(set(t.roles) <= {"Actor", "Place", "Time"} for t in manifest.types or system.curated)
+    return all(set(t.roles) <= set(GENERIC_ROLES) for t in manifest.types or system.curated)
 
 
 def _type_map(path: Path | None, ontology: Sequence[EventType], own: Sequence[EventType]) -> dict[str, list[EventType]]:

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -99,24 +98,26 @@ def _on_judgements(
 
     def of_model(judgements: Sequence[Judgement], model: EventModel, types: Sequence[EventType]) -> Scored:
         if model is base and any(event_type.keywords for event_type in types):
-            return scored(judgements, base_detector(base, types, _ALMOST_ZERO), LiveModel.threshold)
+            return of_live(judgements, folds=1)
         detect = partial(model.detect, types=types, threshold=_ALMOST_ZERO)
         return scored(judgements, detect, model.manifest.trigger_threshold)
 
-    everything = curation.judgements
-    live = LiveModel(base)
-    found: dict[Judgement, list[Event]] = {}
-    for fold in range(_FOLDS):
-        hidden = {j for j in everything if zlib.crc32(j.snippet.doc_id.encode()) % _FOLDS == fold}
-        rest = tuple(replace(t, judgements=tuple(j for j in t.judgements if j not in hidden)) for t in curation.types)
-        live.fit(Curation(rest))
-        for judgement in hidden:
-            score = live.scores(judgement.type_id, [judgement.snippet])[0]
-            found[judgement] = [Event(curation.type(judgement.type_id).name, judgement.snippet.span, score=score)]
+    def of_live(judgements: Sequence[Judgement], folds: int) -> Scored:
+        """Each fold is scored by a model that knows the others. With one fold, that is the base method."""
+        found: dict[Judgement, list[Event]] = {}
+        for fold in range(folds):
+            hidden = {j for j in everything if zlib.crc32(j.snippet.doc_id.encode()) % folds == fold}
+            live.fit(curation.without(hidden))
+            for j in hidden:
+                [score] = live.scores(j.type_id, [j.snippet])
+                found[j] = [Event(curation.type(j.type_id).name, j.snippet.span, score=score)]
+        return partial(_on_snippets, judgements, [found[j] for j in judgements], live.threshold)
+
+    everything, live = curation.judgements, LiveModel(base)
     systems: dict[str, Scored] = {
         KEYWORDS: scored(everything, keyword_detector(curation.definitions), 1.0),
         base_name: of_model(everything, base, named),
-        f"{LIVE}, cross-validated": partial(_on_snippets, everything, [found[j] for j in everything], live.threshold),
+        f"{LIVE}, cross-validated": of_live(everything, _FOLDS),
     }
     seen = trained.manifest.sentence_hashes if trained else frozenset()
     if trained and (held_out := [j for j in everything if sentence_hash(j.snippet.words) not in seen]):

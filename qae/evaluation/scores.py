@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from qae.datasets.reading import read_data
+from qae.datasets.reading import read_data, split_paths
 from qae.errors import QaeError
 from qae.evaluation.metrics import ARGUMENT_METRICS, TRIGGER_METRICS, items, per_type, scorable, total, with_interval
 from qae.records import Event, Sentence, Span
@@ -79,6 +79,10 @@ def _errors(gold: Sequence[Sentence], predicted: Predictions) -> list[dict[str, 
 
 def score_files(gold_path: Path, predicted_path: Path, errors: int = 0) -> Result:
     """Another system's output. A gold sentence that it lacks counts as one in which it found nothing."""
+    if splits := split_paths(gold_path):
+        raise QaeError(
+            f"{gold_path} holds several splits. Name the one to score: {', '.join(map(str, splits.values()))}."
+        )
     gold = read_data(gold_path).sentences
     found: dict[str, Sentence] = {}
     for sentence in read_data(predicted_path).sentences:

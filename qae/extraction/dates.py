@@ -8,8 +8,12 @@ from typing import Any
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_FILLER = re.compile(r"\b(on|in|at|the|early|earlier|late|later|morning|afternoon|evening|night|local|time)\b|'s|’s")
-_CLOCK = re.compile(r"\b\d{1,2}(:\d\d)? ?[ap]\.?m\b\.?|\b\d{1,2}:\d\d\b|\b(utc|gmt)\b")
+_FILLER = re.compile(
+    r"\b(hrs|on|in|at|the|early|earlier|late|later|morning|afternoon|evening|night|local|time)\b|'s|’s"
+)
+_CLOCK = re.compile(
+    r"\b\d{4} ?(gmt|utc|hrs|hours|[ecmp][sd]t)\b|\b\d{1,2}(:\d\d)? ?[ap]\.?m\b\.?|\b\d{1,2}:\d\d\b|\b(utc|gmt)\b"
+)
 _NUMERIC = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{2}|\d{4})\b")
 _EXCEL_EPOCH = date(1899, 12, 30)
 
@@ -60,7 +64,7 @@ def resolve(phrase: str, written_on: date | None, future: bool = False) -> str:
     """An ISO date as exact as the phrase: 2016-03-01, 2016-03 or 2016. Empty if unsure."""
     text = " ".join(phrase.lower().replace("last night", "yesterday").replace("tonight", "today").split())
     text = re.sub(r"^this (morning|afternoon|evening)$", "today", text)
-    text = " ".join(_FILLER.sub(" ", _CLOCK.sub(" ", text)).replace(",", " ").split())
+    text = " ".join(_FILLER.sub(" ", _CLOCK.sub(" ", text.replace("local time", "hrs"))).replace(",", " ").split())
     if re.fullmatch(r"(1[5-9]|20)\d\d", text):
         return text
     day = r"\d{1,2}(st|nd|rd|th)?"

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,10 +16,6 @@ from qae.files import replacing
 from qae.text.corpus import Document
 
 _ENTRY = np.dtype([("id", np.uint64), ("content", np.uint64), ("day", np.int32), ("sketch", np.uint16, SKETCH_SIZE)])
-
-
-def ledger_path(out: Path) -> Path:
-    return out.resolve().with_name(f".{out.resolve().name}.documents")
 
 
 def digest(text: str) -> int:
@@ -35,6 +32,7 @@ class Ledger:
 
     entries: NDArray[Any]
     made_with: str = ""
+    types: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, documents: Sequence[tuple[Document, date | None]]) -> Self:
@@ -46,11 +44,20 @@ class Ledger:
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as saved:
-            return cls(saved["entries"], str(saved["made_with"]))
+            return cls(saved["entries"], str(saved["made_with"]), tuple(saved["types"].tolist()))
 
     def save(self, path: Path) -> None:
         with replacing(path) as fresh, fresh.open("wb") as stream:
-            np.savez(stream, entries=self.entries, made_with=self.made_with)
+            np.savez(stream, entries=self.entries, made_with=self.made_with, types=np.array(self.types, dtype=str))
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {key: n for n, key in enumerate(self.entries["id"].tolist())}
+
+    def has_other_text_for(self, document: Document) -> bool:
+        """Whether its id is taken by a document too unlike it to be an earlier draft."""
+        at = self._places.get(digest(document.id))
+        return at is not None and not (self.entries["sketch"][at] == sketch(document.text)).any()
 
     def stories(self) -> dict[int, int]:
         """For each document that has copies, by the digest of its id, a number that its copies share."""

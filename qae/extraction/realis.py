@@ -1,4 +1,4 @@
-"""Whether a sentence asserts an event, denies it, or only imagines it, from the words before the trigger."""
+"""Whether a sentence asserts an event, denies it, or only imagines it, from the words round the trigger."""
 
 from qae.records import Span, Words
 from qae.text.inflections import lemma
@@ -23,6 +23,10 @@ _IMAGINING = _words(
 _ACHIEVING = _words("manage begin start continue force appear seem believe find report say first go")
 _CLAUSE_BREAKS = _words(', ; : - – — " “ ” ( ) but after because when while since although though who which')
 _PAST_AUXILIARIES = _words("was were had has have did")
+_ARTICLES = _words("a an the")
+_COPULAS = _words("is are was were has have had")
+_CALLED_OFF = _words("cancelled canceled averted foiled prevented thwarted")
+_AHEAD = _words("planned expected scheduled possible likely feared due")
 _REACH = 8
 
 
@@ -32,8 +36,14 @@ def realis(words: Words, trigger: Span) -> str:
     for at in range(trigger.end - 2, max(trigger.start - _REACH, 0) - 1, -1):
         if lowered[at] in _CLAUSE_BREAKS and at < trigger.start:
             break
-        # "May" and "Will" with a capital are a month and a name.
-        clause.append("" if at and words[at] in ("May", "Will") else lowered[at])
+        if lowered[at] == "and" and lowered[at + 1] in _PAST_AUXILIARIES:
+            break
+        # "May" and "Will" with a capital are a month and a name. "A failed coup" says nothing of what the coup did.
+        is_name = at and words[at] in ("May", "Will")
+        is_adjective = lowered[at].endswith("ed") and lowered[at - 1] in _ARTICLES and lowered[-1].endswith("ed")
+        clause.append("" if is_name or is_adjective else lowered[at])
+    if later := _said_after(words[trigger.end : trigger.end + 3]):
+        return later
     lemmas = [lemma(word) for word in clause]
     near = 3 + trigger.width
     for distance, word in enumerate(clause[:near]):
@@ -52,6 +62,16 @@ def realis(words: Words, trigger: Span) -> str:
     if infinitive and not _ACHIEVING.intersection(lemmas[: trigger.width + 2]) and "led" not in clause:
         return HYPOTHETICAL
     return ASSERTED
+
+
+def _said_after(following: Words) -> str:
+    """Of a noun that is the subject: "the strike was averted"."""
+    if not following or following[0] not in _COPULAS:
+        return ""
+    rest = [word for word in following[1:] if word != "been"]
+    if rest[:1] and (rest[0] in _CALLED_OFF or rest in (["not", "made"], ["not", "held"], ["called", "off"])):
+        return NEGATED
+    return HYPOTHETICAL if rest[:1] and rest[0] in _AHEAD else ""
 
 
 def looks_ahead(words: Words, trigger: Span) -> bool:

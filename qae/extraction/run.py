@@ -17,11 +17,11 @@ from filelock import FileLock, Timeout
 from qae.errors import QaeError
 from qae.extraction.dates import DateOrder, document_date, is_ambiguous
 from qae.extraction.extractor import Extractor
-from qae.extraction.ledger import Ledger, content_digest, digest, ledger_path
+from qae.extraction.ledger import Ledger, content_digest, digest
 from qae.extraction.output import check_output, json_line, read_rows, write_rows
 from qae.extraction.rows import EventRow, Located, locate
 from qae.extraction.stories import Groups
-from qae.files import replacing
+from qae.files import ledger_path, replacing
 from qae.processes import Processes
 from qae.progress import Progress, Report, silent
 from qae.text.corpus import Corpus, Document
@@ -66,10 +66,7 @@ def extract_corpus(
     processes, summary = processes or Processes(), Summary()
     out = job.out.resolve()
     parts = out.with_name(out.name + ".partial")
-    # The output may lie in the corpus's folder, and is not part of it.
-    files = [
-        f for f in job.corpus.files(summary.notes.append) if out != f.resolve() and parts not in f.resolve().parents
-    ]
+    files = [file for file in job.corpus.files(summary.notes.append) if file.resolve() != out]
     made_with = json.dumps([extractor.name, job.settings, job.date_order])
     earlier = _earlier(job, ledger_path(out), made_with)
     identity = json.dumps(
@@ -96,7 +93,7 @@ def extract_corpus(
             raise QaeError(" ".join([f"{job.corpus.path} has no text.", *summary.notes[:5]]))
         if processes.is_main:
             ledger = _assemble(job.out, parts, earlier, extractor, summary)
-            Ledger(ledger.entries, made_with).save(ledger_path(out))
+            Ledger(ledger.entries, made_with, tuple(summary.by_type)).save(ledger_path(out))
     if processes.is_main:
         shutil.rmtree(parts, ignore_errors=True)
     return summary
@@ -136,7 +133,7 @@ def _chunks(
     known = set(earlier.entries["content"].tolist())
     waiting: list[Document] = []
     size = number = 0
-    ambiguous = ""
+    unread: dict[bool, str] = {}
     for item in chain(job.corpus.documents(files, summary.notes.append), [None]):
         if item is not None:
             document, done, total = item
@@ -144,7 +141,13 @@ def _chunks(
             if known and content_digest(document) in known:
                 summary.skipped_documents += 1
                 continue
-            ambiguous = ambiguous or (document.date if not job.date_order and is_ambiguous(document.date) else "")
+            if earlier.has_other_text_for(document):
+                raise QaeError(
+                    f"{job.out} already has a different document with the id {document.id}, whose rows would be "
+                    "lost. Give the new files or ids names of their own, or drop --new-only."
+                )
+            if document.date and not document_date(document.date, job.date_order):
+                unread[is_ambiguous(document.date)] = document.date[:40]
             waiting.append(document)
             size += len(document.text)
         if waiting and (item is None or size >= CHUNK_CHARACTERS):
@@ -154,11 +157,9 @@ def _chunks(
                 progress = Progress("Extracting", done if item else total, total, f"{summary.documents:,} documents")
                 yield _Chunk(path, dated, [s for pair in dated for s in locate(*pair)], progress)
             waiting, size, number = [], 0, number + 1
-    if ambiguous:
-        summary.notes.append(
-            f"Dates such as {ambiguous} could be day or month first, so they were left empty. "
-            "Say which with --date-order dmy or mdy."
-        )
+    for ambiguous, example in unread.items():
+        cause = "could be day or month first (say which with --date-order)" if ambiguous else "are not whole dates"
+        summary.notes.append(f"Dates such as {example} {cause}, so they were left empty.")
 
 
 def _assemble(out: Path, parts: Path, earlier: Ledger, extractor: Extractor, summary: Summary) -> Ledger:

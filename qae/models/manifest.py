@@ -62,5 +62,16 @@ def read_manifest(folder: Path) -> Manifest:
         raise QaeError(f"{folder / MANIFEST} is damaged ({error}). Copy or train the model again.") from error
 
 
+def check_replaceable(folder: Path) -> None:
+    """Other programs write a manifest.json too, so it has to read as ours."""
+    try:
+        if folder.is_file() or (folder.exists() and any(folder.iterdir())):
+            read_manifest(folder)
+    except QaeError as error:
+        raise QaeError(
+            f"{folder} exists and is not a qae model, so it will not be replaced. Choose another --out."
+        ) from error
+
+
 def _with_tuples(content: dict[str, Any]) -> dict[str, Any]:
     return {key: tuple(value) if isinstance(value, list) else value for key, value in content.items()}

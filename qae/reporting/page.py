@@ -15,10 +15,10 @@ from qae.curation.state import Curation
 from qae.curation.workbench import Workbench
 from qae.errors import QaeError
 from qae.evaluation.intervals import described
-from qae.extraction.ledger import Ledger, digest, ledger_path
+from qae.extraction.ledger import Ledger, digest
 from qae.extraction.output import read_rows
 from qae.extraction.rows import EventRow, SpanRow
-from qae.files import replacing
+from qae.files import is_own_output, ledger_path, replacing
 from qae.progress import Report, silent
 from qae.records import Argument, Event, Span
 from qae.reporting.tallies import Tallies
@@ -26,7 +26,6 @@ from qae.text.tokens import one_line, tokenize, without_controls
 
 # Browsers stall on more. The charts count every row.
 MAX_TABLE_ROWS = 50_000
-_MARK = '<meta name="generator" content="qae">'
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,7 @@ def write_report(events: Path, out: Path, title: str, types: Path | None, report
             lines.append(_Line(row, text[:start], text[start:end], text[end:]))
         if one_line(row["sentence"]) in curation.audit_texts:
             audited.append(row)
+    left_out = tallies.keep_covered_weeks()
     accuracy = _accuracy(curation, audited, tallies.mentions, events)
     if accuracy:
         report(f"The accuracy figures are from the audit in {types}.")
@@ -63,6 +63,7 @@ def write_report(events: Path, out: Path, title: str, types: Path | None, report
         title=title,
         source=events.name,
         tallies=tallies,
+        left_out=left_out,
         weeks=sorted({week for counts in tallies.by_week.values() for week in counts}),
         accuracy=accuracy,
         lines=lines,
@@ -77,10 +78,8 @@ def write_report(events: Path, out: Path, title: str, types: Path | None, report
 def _check(out: Path) -> None:
     if out.suffix.lower() not in (".html", ".htm"):
         raise QaeError(f"A report is an HTML page. End {out} in .html.")
-    if out.is_file() and out.stat().st_size:
-        with out.open("rb") as stream:
-            if _MARK.encode() not in stream.read(1000):
-                raise QaeError(f"{out} exists and is not a qae report, so it will not be replaced.")
+    if out.is_dir() or (out.is_file() and out.stat().st_size and not is_own_output(out)):
+        raise QaeError(f"{out} exists and is not a qae report, so it will not be replaced.")
 
 
 def _in_sentence(row: EventRow, span: SpanRow) -> tuple[int, int]:
@@ -98,7 +97,8 @@ def _accuracy(curation: Curation, rows: list[EventRow], names: Iterable[str], ev
     audit = curation.audit
     if ledger_path(events).is_file():
         # A sentence from a document that was never read would count as a miss.
-        covered = set(Ledger.load(ledger_path(events)).entries["id"].tolist())
+        ledger = Ledger.load(ledger_path(events))
+        covered, names = set(ledger.entries["id"].tolist()), ledger.types
         audit = tuple(item for item in audit if digest(item.sentence.doc_id) in covered)
     ids = {curated.name: curated.id for curated in curation.types if curated.name in set(names)}
     measures: dict[str, Any] = measure(audit, [list(predicted[i.sentence.text].values()) for i in audit], ids)

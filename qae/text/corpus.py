@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from qae.errors import QaeError
+from qae.files import is_own_output
 from qae.text import pages, tables
 from qae.text.decoding import bytes_read
 from qae.text.limits import MAX_DOCUMENT
@@ -17,31 +18,8 @@ from qae.text.tables import Columns
 
 FORMATS = "txt, md, CSV, TSV, JSON, JSON Lines, HTML, docx, xlsx, PDF and Parquet"
 _LISTED = 3
-_COMMON_ENGLISH = frozenset(
-    [
-        "the",
-        "of",
-        "and",
-        "to",
-        "in",
-        "is",
-        "was",
-        "that",
-        "for",
-        "on",
-        "with",
-        "by",
-        "at",
-        "from",
-        "it",
-        "he",
-        "she",
-        "said",
-        "are",
-        "were",
-        "has",
-    ]
-)
+_COMMON = "the of and to in is was that for on with by at from it he she said are were has"
+_COMMON_ENGLISH = frozenset(_COMMON.split())
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -80,6 +58,8 @@ class Corpus:
                 reason = "linked to something already read"
             elif path != self.path and (path.name.startswith((".", "~$")) or path.name == "__MACOSX"):
                 reason = "hidden"
+            elif path != self.path and is_own_output(path):
+                reason = "written by qae"
             elif not path.is_dir() and not (path.is_file() and _format(path) in pages.READERS | tables.READERS):
                 reason = "not in a format that qae reads"
             if reason:
@@ -117,6 +97,8 @@ class Corpus:
                     continue
                 if not _looks_english(item.text):
                     odd.setdefault("read, but not English prose, which is all that qae's models know", []).append(where)
+                if "\ufffd" in item.text:
+                    odd.setdefault("read, with \ufffd for bytes that are not in the file's encoding", []).append(where)
                 count += 1
                 yield item
         except Exception as error:  # Each format's library has errors of its own for a damaged file.
@@ -144,6 +126,8 @@ class Corpus:
                         raise self.columns.missing(kind, names)
             if known[names][0] is None:
                 yield str(number), str(self.columns.missing("text", names))
+            elif isinstance(row[known[names][0] or ""], dict):
+                yield str(number), 'its text is an object. From pandas, save with to_json(orient="records")'
             else:
                 yield str(number), _document(row, f"{name}:{number}", *known[names])
 
@@ -172,9 +156,8 @@ def _document(row: dict[str, Any], place: str, text: str | None, key: str | None
         value = int(value) if isinstance(value, float) and value.is_integer() else value
         return "" if value is None else _SURROGATE.sub("\ufffd", str(value))
 
-    rest = {
-        name: value for name, value in row.items() if name not in (text, key) and value == value
-    }  # NaN is not JSON.
+    # NaN, which is not JSON, is the value that differs from itself.
+    rest = {name: value for name, value in row.items() if name not in (text, key) and value == value}
     metadata = json.loads(_SURROGATE.sub("\ufffd", json.dumps(rest, default=str, ensure_ascii=False)))
     identifier, content, day = (shown(row.get(column or "")) for column in (key, text, date))
     return Document(identifier.strip() or place, content, day.strip(), metadata)

@@ -51,7 +51,7 @@ def open_text(path: Path) -> IO[str]:
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise QaeError("it is a binary file, not text")
-    return io.TextIOWrapper(open_bytes(path), encoding=encoding, newline="")
+    return io.TextIOWrapper(open_bytes(path), encoding=encoding, errors="replace", newline="")
 
 
 def read_text(path: Path, limit: int = MAX_ANNOTATED) -> str:
@@ -61,5 +61,5 @@ def read_text(path: Path, limit: int = MAX_ANNOTATED) -> str:
             raise QaeError(f"it is over {limit:,} bytes, the limit for such a file")
         with open_text(path) as stream:
             return "".join(iter(lambda: stream.read(_BLOCK), ""))
-    except (QaeError, UnicodeError, EOFError, gzip.BadGzipFile) as error:
+    except (QaeError, EOFError, gzip.BadGzipFile) as error:
         raise QaeError(f"Cannot read {path}: {error}.") from error

@@ -10,6 +10,7 @@ from qae.errors import QaeError
 MAX_DOCUMENT = 5_000_000
 """Characters: about ten novels."""
 MAX_RECORD = 20_000_000
+MAX_OBJECT = 500_000_000
 """Characters in a line or cell, or in an HTML page with its markup."""
 MAX_ANNOTATED = 1_000_000_000
 """Bytes in a file of annotated data, which is read whole."""

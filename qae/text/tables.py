@@ -13,7 +13,7 @@ import ijson
 
 from qae.errors import QaeError
 from qae.text.decoding import open_bytes, open_text
-from qae.text.limits import MAX_RECORD, check_archive, extra
+from qae.text.limits import MAX_OBJECT, MAX_RECORD, check_archive, extra
 
 # A row's number, and its values or why it could not be read.
 Rows: TypeAlias = Iterator[tuple[int, dict[str, Any] | str]]
@@ -64,18 +64,22 @@ def _is_header(cells: Iterable[Any], columns: Columns) -> bool:
 
 
 def _table(rows: Iterable[Sequence[Any]], columns: Columns) -> Rows:
-    """The rows under the header, which is the first row that names a text column."""
+    """The rows under the header, which is the first row that names a text column. A string is a bad row."""
     filled = (row for row in rows if any(cell is not None and str(cell).strip() for cell in row))
     head = list(islice(filled, _TITLE_ROWS))
-    at = next((n for n, row in enumerate(head) if _is_header(row, columns)), None)
-    if at is None:
+    widths = [0 if isinstance(row, str) else sum(map(bool, row)) for row in head]
+    at = next((n for n, row in enumerate(head) if widths[n] and _is_header(row, columns)), None)
+    # Titles are narrower than their header. Under a row as wide, "Article" is a value and not a column's name.
+    if at is None or (at and widths[at - 1] >= max(widths[at], 2) and widths[0] == widths[at]):
         if head:
-            raise columns.missing("text", max(head[:5], key=lambda row: sum(map(bool, row))))
+            raise columns.missing("text", head[max(range(len(head[:5])), key=widths.__getitem__)])
         return
     header = [str(cell or "").strip() for cell in head[at]]
     names = [f"{name}_{n + 1}" if name and name in header[:n] else name for n, name in enumerate(header)]
     for number, row in enumerate(chain(head[at + 1 :], filled), start=1):
-        if any(row[len(names) :]):
+        if isinstance(row, str):
+            yield number, row
+        elif any(row[len(names) :]):
             yield number, "it has more cells than the header, so a separator in it is not quoted"
         elif list(row) != list(head[at]):  # Joined exports repeat their header.
             yield number, {name: cell for name, cell in zip(names, row, strict=False) if name}
@@ -100,12 +104,18 @@ def read_csv(path: Path, columns: Columns) -> Rows:
         reader = csv.reader(
             chain(head, lines), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
         )
+        yield from _table(_csv_rows(reader), columns)
+
+
+def _csv_rows(reader: Any) -> Iterator[list[str] | str]:
+    while True:
+        first = reader.line_num + 1
         try:
-            yield from _table(reader, columns)
+            yield next(reader)
+        except StopIteration:
+            return
         except csv.Error as error:
-            raise QaeError(
-                f"a quotation mark near line {reader.line_num} is not closed or doubled ({error})"
-            ) from error
+            yield f"a quotation mark in lines {first} to {reader.line_num} is not closed or doubled ({error})"
 
 
 def read_json_lines(path: Path, columns: Columns) -> Rows:
@@ -124,11 +134,23 @@ def read_json(path: Path, columns: Columns) -> Rows:
             events = ijson.parse(_Utf8(stream), multiple_values=True, use_float=True)
             first = next(events, None)
             is_array = first is not None and first[1] == "start_array"
+            if not is_array:
+                events = _bounded_objects(events)
             values = ijson.items(chain([first], events), "item" if is_array else "") if first else ()
             records = (record for value in values for record in _unwrapped(value, columns))
             yield from enumerate(map(_record, records), start=1)
         except ijson.JSONError as error:
             raise QaeError(f"it is not valid JSON ({str(error).splitlines()[0]})") from error
+
+
+def _bounded_objects(events: Iterable[tuple[str, str, Any]]) -> Iterator[tuple[str, str, Any]]:
+    """An array is read a record at a time, but an object is held whole."""
+    size = 0
+    for event in events:
+        size = 0 if event[:2] == ("", "end_map") else size + (len(event[2]) if event[1] == "string" else 8)
+        if size > MAX_OBJECT:
+            raise QaeError(f"it is one object of over {MAX_OBJECT:,} characters. Save it as an array or as JSON Lines")
+        yield event
 
 
 class _Utf8:

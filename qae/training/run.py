@@ -16,7 +16,7 @@ from qae.models.device import Device, pick_device
 from qae.models.encoder import Encoder
 from qae.models.entities import EntityTagger
 from qae.models.hub import LARGE_ENCODER, SMALL_ENCODER
-from qae.models.manifest import MANIFEST, Manifest, sentence_hash
+from qae.models.manifest import Manifest, check_replaceable, sentence_hash
 from qae.models.model import ARCHITECTURES, EventModel
 from qae.models.options import Ablation, Arch, Design
 from qae.processes import Processes
@@ -31,6 +31,8 @@ from qae.training.thresholds import tune_arguments, tune_triggers
 def train(options: TrainOptions, report: Report = silent) -> EventModel | None:
     """The saved model. Of several processes, only the first saves and returns it."""
     _check(options)
+    if options.out.is_dir() and any(options.out.iterdir()):
+        report(f"{options.out} will be replaced once the new model is whole. --out names another folder.")
     device = pick_device(options.device)
     processes = Processes.join(options.device)
     report = report if processes.is_main else silent
@@ -65,9 +67,7 @@ def train(options: TrainOptions, report: Report = silent) -> EventModel | None:
 
 
 def _check(options: TrainOptions) -> None:
-    out = options.out
-    if out.exists() and not (out / MANIFEST).is_file() and (out.is_file() or any(out.iterdir())):
-        raise QaeError(f"{out} exists and is not a qae model, so it will not be replaced. Choose another --out.")
+    check_replaceable(options.out)
     if options.without and options.arch != Arch.PAPER:
         raise QaeError("--without takes parts out of the paper's model. Add --arch paper.")
     if options.qa_binary and options.arch != Arch.QA:
@@ -133,7 +133,9 @@ def _build(materials: list[Material], options: TrainOptions, device: Device) -> 
     if learns_arguments:
         model.arguments = model.arguments or argument_kind(Encoder.load(encoder), design)
         examples = arguments if with_entities else [replace(example, entities=None) for example in arguments]
-        stages.append(argument_stage(model.arguments, examples, options))
+        # A handful of corrections should adjust the base's argument model, not retrain it.
+        gentle = replace(options, epochs=options.epochs or 4, learning_rate=options.learning_rate or 5e-5)
+        stages.append(argument_stage(model.arguments, examples, options if options.data else gentle))
     if not stages:
         raise QaeError("There are no argument labels to train on. Drop --only arguments.")
     return model, stages

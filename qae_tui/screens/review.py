@@ -112,8 +112,11 @@ class ReviewScreen(SentenceScreen):
 
     def action_skip(self) -> None:
         if self.current:
+            (type_id, candidate), skipped = self.current, self.session.skipped
+            skipped[type_id] = skipped.get(type_id, frozenset()) | {candidate.snippet.text}
             self.answered.insert(0, self.current)
             self.current = None
+            self.curator.refit()
             self.redraw()
 
     def action_arguments(self) -> None:
