@@ -119,7 +119,8 @@ def test_training_examples_honour_judgements_and_leave_out_the_audit(bench, sear
     assert (targets[rejected.words, rejected.span], targets[gone.words, gone.span]) == (0, 1)
     assert 0 < targets[unjudged.words, unjudged.span] < 1
     assert audited.words not in {example.words for example in material.triggers}
-    assert [(a.role, a.span) for example in material.arguments for a in example.arguments] == [("Actor", Span(0, 1))]
+    labelled = {(a.role, a.span) for e in material.arguments if e.words == gone.words for a in e.arguments}
+    assert labelled == {("Actor", Span(0, 1))} and len(material.arguments) > 20
 
 
 def test_training_names_a_missing_corpus_and_types_with_no_examples(qae, bench, tiny):

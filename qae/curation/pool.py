@@ -17,7 +17,7 @@ _HITS = 50
 _SUGGESTION_HITS = 6
 _MAX_KEYWORDS = 60
 # Nobody can judge a table that was read as one sentence.
-MAX_WORDS = 120
+_MAX_WORDS = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,5 +59,5 @@ class Pool:
         return self._hits[keyword, count]
 
     def _block(self, snippets: Iterable[Snippet]) -> Block:
-        sentences = list({snippet.text: snippet for snippet in snippets if len(snippet.words) <= MAX_WORDS}.values())
+        sentences = list({snippet.text: snippet for snippet in snippets if len(snippet.words) <= _MAX_WORDS}.values())
         return Block(sentences, self._live.read([sentence.words for sentence in sentences]))

@@ -4,17 +4,16 @@ Keyword hits taken as true only teach a model its keywords. So the live model la
 like them and a random sample, each with its probability, and the user's judgements overrule it.
 """
 
+import random
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import islice
 
 import torch
 
 from qae.base.loading import load_base
-from qae.curation.live import Fitted, LiveModel, decoded
-from qae.curation.pool import MAX_WORDS
+from qae.curation.live import LiveModel, decoded
 from qae.curation.search import Search
 from qae.curation.state import Curation, Snippet
 from qae.curation.words import WordTable
@@ -22,11 +21,11 @@ from qae.curation.workbench import Workbench
 from qae.errors import QaeError
 from qae.models.arguments.common import ArgumentExample
 from qae.models.device import Device
+from qae.models.model import EventModel
 from qae.models.triggers.common import Label, TriggerExample
 from qae.progress import Report
-from qae.records import Event, Sentence, Span
+from qae.records import GENERIC_ROLES, Event, EventType, Sentence, Span
 from qae.text.indexing import update_index
-from qae.text.inflections import lemma
 from qae.text.keywords import folded
 from qae.training.material import Material
 from qae.training.options import TrainOptions
@@ -44,6 +43,7 @@ _SPARE_FROM = 60
 _TUNE_FROM = 30
 _JUDGED_WEIGHT = 2.0
 _NEGLIGIBLE = 0.04
+_REHEARSED = 200
 
 
 def from_curation(options: TrainOptions, device: Device, report: Report) -> tuple[Material, str]:
@@ -64,13 +64,11 @@ def from_curation(options: TrainOptions, device: Device, report: Report) -> tupl
 
     spare = len(whole.judgements) >= _SPARE_FROM
     hidden = {j.snippet.text for j in whole.judgements if spare and is_held_out(j.snippet)}
-    known = tuple(
-        replace(t, judgements=tuple(j for j in t.judgements if j.snippet.text not in hidden)) for t in whole.types
-    )
+    known = whole.without({j for j in whole.judgements if j.snippet.text in hidden})
     report("Labelling sentences from the corpus with the live model.")
-    live = LiveModel(load_base(device, arguments=False)).fit(Curation(known))
-    sentences, tables = _sentences(whole, Search(indexed.index), live, options.seed)
-    labelled = zip(sentences, (some for table in tables for some in _labels(live, table)), strict=True)
+    base = load_base(device)
+    live = LiveModel(base).fit(known)
+    labelled = _labelled(whole, Search(indexed.index), live, options.seed)
 
     verdicts: dict[str, list[Label]] = defaultdict(list)
     for curated in whole.types:
@@ -98,54 +96,58 @@ def from_curation(options: TrainOptions, device: Device, report: Report) -> tupl
         for j in t.judgements
         if j.accepted and j.arguments is not None
     ]
+    corrected = {example.words for example in arguments}
+    uncorrected = [example for example in examples if example.words not in corrected]
     summary = (
         f"{options.types}: {len(examples):,} sentences with {counts.total():,} triggers "
-        f"({', '.join(f'{name} {counts[name]:,}' for name in names)}); {sum(len(t.judgements) for t in known):,} "
+        f"({', '.join(f'{name} {counts[name]:,}' for name in names)}); {len(known.judgements):,} "
         f"judgements, {len(arguments):,} with arguments; {len(held_out):,} sentences of other articles held out"
     )
     material = Material(
         summary=summary,
         types=whole.definitions,
         triggers=examples,
-        arguments=arguments,
+        arguments=2 * arguments + _rehearsed(base, uncorrected, _REHEARSED - len(arguments)) if arguments else [],
         held_out=[HeldOut(held_out, whole.definitions)] if sum(len(s.events) for s in held_out) >= _TUNE_FROM else [],
         threshold=live.threshold,
     )
     return material, whole.fingerprint()
 
 
-@torch.inference_mode()
-def _sentences(curation: Curation, search: Search, live: LiveModel, seed: int) -> tuple[list[Snippet], list[WordTable]]:
-    """The judged sentences, a random sample, and the hits of keywords and of the sample's other triggers."""
-    taken: dict[str, Snippet] = {}
+def _rehearsed(base: EventModel, examples: Sequence[TriggerExample], count: int) -> list[ArgumentExample]:
+    """The base model's own answers, so that a few corrections do not make it forget the rest."""
+    sure = [(e.words, Event(x.type, x.span)) for e in examples for x in e.labels if x.target > 0.5]
+    sure = random.Random(0).sample(sure, min(len(sure), max(count, 0)))
+    types = [EventType(name) for name in {event.type for _, event in sure}]
+    found = base.attach([words for words, _ in sure], [[event] for _, event in sure], types)
+    return [
+        ArgumentExample(words, event.type, event.trigger, GENERIC_ROLES, event.arguments)
+        for (words, _), [event] in zip(sure, found, strict=True)
+    ]
 
-    def read(snippets: Iterable[Snippet]) -> WordTable:
+
+def _labelled(curation: Curation, search: Search, live: LiveModel, seed: int) -> list[tuple[Snippet, list[Label]]]:
+    """The judged sentences, a random sample, and the hits of keywords and of the other triggers in those."""
+    taken: dict[str, tuple[Snippet, list[Label]]] = {}
+
+    def add(snippets: Iterable[Snippet]) -> None:
         new = {s.text: s for s in snippets if s.text not in taken and s.text not in curation.audit_texts}
-        taken.update(new)
-        return live.read([snippet.words for snippet in new.values()])
+        labels = _labels(live, live.read([snippet.words for snippet in new.values()]))
+        taken.update(zip(new, zip(new.values(), labels, strict=True), strict=True))
 
-    def short(snippets: Iterable[Snippet]) -> Iterable[Snippet]:
-        return (snippet for snippet in snippets if len(snippet.words) <= 4 * MAX_WORDS)
-
-    judged = read(judgement.snippet for judgement in curation.judgements)
-    sample = read(short(map(Snippet.of, islice(search.index.shuffled(seed + 2), _SAMPLE))))
-    tables = [judged, sample]
-    for fitted in live.types.values():
-        keywords = fitted.curated.keywords
+    add(judgement.snippet for judgement in curation.judgements)
+    add(map(Snippet.of, islice(search.index.shuffled(seed + 2), _SAMPLE)))
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for sentence, labels in taken.values():
+        for label in (label for label in labels if label.target >= live.threshold):
+            found[label.type][folded(sentence.at(label.span).trigger)] += 1
+    for curated in curation.types:
+        keywords = curated.keywords
+        others = [word for word, _ in found[curated.name].most_common(_FOUND_WORDS + len(keywords))]
         each = min(_HITS_PER_KEYWORD, max(_HITS_PER_TYPE // max(len(keywords), 1), 5))
-        caps = dict.fromkeys(_other_triggers(fitted, tables[:2], live.threshold), _HITS_PER_FOUND_WORD)
-        caps |= dict.fromkeys(map(folded, keywords), each)
-        tables.append(read(short(hit for keyword, cap in caps.items() for hit in search.hits(keyword, cap))))
-    return list(taken.values()), tables
-
-
-def _other_triggers(fitted: Fitted, tables: Sequence[WordTable], threshold: float) -> list[str]:
-    found = Counter(
-        lemma(table.words[row])
-        for table in tables
-        for row in (fitted.probabilities(table) >= threshold).nonzero()[:, 0].tolist()
-    )
-    return [word for word, _ in found.most_common(_FOUND_WORDS + len(fitted.curated.keywords))]
+        caps = dict.fromkeys(others, _HITS_PER_FOUND_WORD) | dict.fromkeys(map(folded, keywords), each)
+        add(hit for keyword, cap in caps.items() for hit in search.hits(keyword, cap))
+    return list(taken.values())
 
 
 @torch.inference_mode()

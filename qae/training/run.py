@@ -144,9 +144,11 @@ def _build(materials: list[Material], options: TrainOptions, device: Device) -> 
 def _tune(model: EventModel, materials: list[Material], trained: set[str], report: Report) -> None:
     held_out = [held for material in materials for held in material.held_out]
     if held_out and "triggers" in trained:
-        threshold, f1 = tune_triggers(model, held_out)
+        threshold, f1 = tune_triggers(model, held_out, "TC" if model.manifest.data else "TC-overlap")
         model.manifest = replace(model.manifest, trigger_threshold=threshold)
-        report(f"Trigger threshold {threshold}: TC {f1:.1f} on the held-out sentences.")
+        # A curation's held-out labels are mostly the live model's, so a score on them is not accuracy.
+        score = "" if model.manifest.curation else f": TC {f1:.1f}"
+        report(f"Trigger threshold {threshold}, from the held-out sentences{score}.")
     if "arguments" in trained and any(e.arguments for h in held_out for s in h.sentences for e in s.events):
         threshold, f1 = tune_arguments(model, held_out)
         model.manifest = replace(model.manifest, argument_threshold=threshold)
