@@ -12,6 +12,7 @@ from qae.extraction.options import Method
 from qae.training.options import Only
 
 BY_NAME = {"setting": Setting.ZERO_SHOT, "method": Method.BASE}
+STRICT_SHARE = 0.5
 
 
 def names_only(bench):
@@ -51,7 +52,7 @@ def strict(bench):
     names = tuple(t.name for data in SETS for t in read_types(bench.data / data / "types.toml"))
     folder = bench.work / "strict-base"
     if not folder.exists():
-        build(Recipe(data=bench.data, out=folder, hold_out=names, only=Only.TRIGGERS), log)
+        build(Recipe(data=bench.data, out=folder, hold_out=names, only=Only.TRIGGERS, share=STRICT_SHARE), log)
     qa = seen_ten(bench, "qa-binary")
 
     def rows():

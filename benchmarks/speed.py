@@ -110,7 +110,7 @@ def extraction(bench):
     device = pick_device()
     base = load_base(device)
     start_up = time.perf_counter() - started
-    texts = sentences(bench, 6000 if device.is_cpu else 40_000)
+    texts = sentences(bench, 3000 if device.is_cpu else 40_000)
     encoder, few = base.triggers.encoder, texts[: len(texts) // 10]
     in_float32 = Encoder.load(base.manifest.encoder)
     in_float32.place(Device(device.where))

@@ -94,7 +94,10 @@ def trigger_stage(
         return [with_queries(step) for step in shuffled_batches(drawn, lengths, rng)]
 
     # The more types there are, the fewer examples each has in an epoch.
-    return stage("triggers", model, epoch, 3 if model.pairwise else 4 if len(types) < 30 else 8, options)
+    epochs = 3 if model.pairwise else 4 if len(types) < 30 else 8
+    # The base model, which a curation file starts from, has learned most of the task.
+    from_base = arch == Arch.FAST and not options.data and options.types and not options.encoder
+    return stage("triggers", model, epoch, epochs // 2 if from_base else epochs, options)
 
 
 def _drawn_types(example: TriggerExample, rng: random.Random) -> list[str]:
