@@ -61,7 +61,10 @@ def live(bench):
 def trained(bench):
     def rows():
         for data in SETS:
-            runs = [[trained_on(bench, data, simulated(bench, data, n, s)) for s in SEEDS] for n in (MOST, 10)][::-1]
+            runs = [
+                [trained_on(bench, data, simulated(bench, data, n, s)) for s in seeds]
+                for n, seeds in ((10, SEEDS[:1]), (MOST, SEEDS))
+            ]
             yield data, *(f1(one, "TC-overlap") for one in (runs[0][0]["baseline"], *runs))
 
     table("train --types by judgements a type, TC-overlap", ["data", "keywords", "10", "50"], rows())

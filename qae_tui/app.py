@@ -1,5 +1,6 @@
 """The app: it owns the session, and redraws the current screen whenever anything changes."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -58,6 +59,7 @@ class CurateApp(App[None]):
     def on_mount(self) -> None:
         self.run_worker(self.session.background.run(self._assistant_failed))
         self.set_interval(1, self._watch_training)
+        self.call_after_refresh(gc.freeze)
 
     def on_unmount(self) -> None:
         self.session.background.close()

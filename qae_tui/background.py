@@ -1,6 +1,7 @@
 """The assistant's own process. Models load and run there, so that the screen never waits on one."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
@@ -76,7 +77,7 @@ def _serve(pipe: Connection, index: Path, version: str, model: Path) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # tqdm's own lock is a system semaphore, which a killed process would leave behind.
     tqdm.set_lock(threading.RLock())
-    assistant = None
+    assistant, warm = None, set()
     while True:
         try:
             method, arguments = pipe.recv()
@@ -93,3 +94,7 @@ def _serve(pipe: Connection, index: Path, version: str, model: Path) -> None:
             traceback.print_exc()
             reply = False, f"The model failed ({error!r}). The details are in {log}."
         pipe.send(reply)
+        # Going through all of torch's objects takes the collector half a second, at a moment of its choosing.
+        if method not in warm:
+            warm.add(method)
+            gc.freeze()

@@ -28,8 +28,8 @@ from qae_store.index import CorpusIndex
 
 _SUGGESTIONS = 40
 _POOLED_SUGGESTIONS = 10
-_USES = 3
-_USE_REACH = 7
+_USES = 2
+_USE_REACH = 6
 # Judging has stopped helping once the latest ten judgements have changed a tenth of the finds or less.
 _LATEST = 10
 _SETTLED = 0.1

@@ -24,6 +24,7 @@ from qae.records import EventType
 THRESHOLD = 0.25
 _LOWEST_LOGIT = -14.0
 _NEWTON_STEPS = 7
+_SLICE = 2048
 
 
 class Points(NamedTuple):
@@ -92,7 +93,10 @@ class Posterior:
             logits = judged.prior + covariance @ self._weights
 
     def probabilities(self, points: Points) -> Tensor:
-        return (points.prior + kernel(points, self.judged) @ self._weights).sigmoid()
+        # In slices that fit a CPU's cache.
+        starts = range(0, max(len(points.prior), 1), _SLICE) if points.prior.is_cpu else None
+        parts = [points.take(slice(at, at + _SLICE)) for at in starts] if starts else [points]
+        return torch.cat([part.prior + kernel(part, self.judged) @ self._weights for part in parts]).sigmoid()
 
     def covariance(self, points: Points) -> Tensor:
         """[points, points]: what is still unknown about their logits."""

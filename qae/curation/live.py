@@ -1,9 +1,10 @@
 """The live model: a classifier for each type on the base model's word vectors, refitted in milliseconds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import torch
 from torch import Tensor
@@ -26,9 +27,12 @@ class Fitted:
     curated: CuratedType
     prior: Prior
     posterior: Posterior
+    _known: WeakKeyDictionary[WordTable, Tensor] = field(default_factory=WeakKeyDictionary)
 
     def probabilities(self, table: WordTable) -> Tensor:
-        return self.posterior.probabilities(self.prior.points(table))
+        if table not in self._known:
+            self._known[table] = self.posterior.probabilities(self.prior.points(table))
+        return self._known[table]
 
     @cached_property
     def _phrases(self) -> KeywordMatcher:

@@ -12,33 +12,41 @@ from qae_store.index import CorpusIndex, IndexedSentence
 _PAGE = 24
 # The index ignores punctuation, so it finds "data breach" in "data, breach". Rare phrases are checked.
 _CHECKED = 30
+# Shuffling all hits of "say" would take longer than a key press may.
+_SAMPLED_FROM = 20_000
 
 
 class Search:
     def __init__(self, index: CorpusIndex) -> None:
         self.index = index
         self.count = lru_cache(maxsize=20_000)(self._count)
+        self.rough_count = lru_cache(maxsize=20_000)(self._indexed_count)
         self._varied = lru_cache(maxsize=2000)(self._varied_pages)
+
+    def _indexed_count(self, keyword: str, limit: int | None = None) -> int:
+        return self.index.count(wanted, limit) if (wanted := pattern(keyword)) else 0
 
     def _count(self, keyword: str) -> int:
         """The sentences that hold the keyword."""
-        wanted = pattern(keyword)
-        found = self.index.count(wanted) if wanted else 0
-        if len(wanted) > 1 and 0 < found <= _CHECKED:
+        found = self.rough_count(keyword)
+        if len(pattern(keyword)) > 1 and 0 < found <= _CHECKED:
             return len({hit.indexed for hit in self.hits(keyword, found)})
         return found
 
     def hits(self, keyword: str, sentences: int) -> Iterator[Snippet]:
         """The keyword's occurrences in a sample of the sentences that hold it."""
         matcher = KeywordMatcher([EventType("", keywords=(keyword,))])
-        for found in self.index.hits(wanted, sentences) if (wanted := pattern(keyword)) else ():
+        total = self.rough_count(keyword)
+        for found in self.index.hits(pattern(keyword), sentences, _SAMPLED_FROM / total) if total else ():
             sentence = Snippet.of(found)
             yield from (sentence.at(hit.span) for hit in matcher.hits(sentence.words))
 
     def snippets(self, keyword: str, count: int) -> list[Snippet]:
         """Up to `count` snippets, each as unlike those before it as may be."""
         pages = -(-count // _PAGE)
-        while len(found := self._varied(keyword, pages)) < count and pages * _PAGE < self.count(keyword):
+        while len(found := self._varied(keyword, pages)) < count and pages * _PAGE < min(
+            self.count(keyword), _SAMPLED_FROM
+        ):
             pages *= 2
         return found[:count]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,9 @@ _SENSES_PER_KEYWORD = 3
 _SENSE_MARGIN = 0.07
 _WORDNET_BONUS = 0.08
 _CONTEXT_WEIGHT = 0.3
+_READ_IN_CONTEXT = 24
+# Being commoner than this is no further merit.
+_COMMON = 33
 
 Vectors = NDArray[np.float32]
 
@@ -71,19 +75,24 @@ class Suggester:
         related = {word for word in self._related(curated, seeds) if any(map(is_content, word.split()))}
         # What the type's keywords already find, or what was turned down, is no news.
         covered = KeywordMatcher([EventType("", keywords=(*curated.keywords, *curated.rejected))])
-        words = sorted(w for w in neighbours | related if self.search.count(w) and not covered.hits(tuple(w.split())))
+        counts = {
+            w: self.search.rough_count(w, _COMMON) for w in neighbours | related if not covered.hits((*w.split(),))
+        }
+        words = sorted(word for word, count in counts.items() if count)
         if not words:
             return []
         found: dict[str, Suggestion] = {}
         for word, near in zip(words, self._closeness(curated, seeds, self._embed(words)).tolist(), strict=True):
-            count = self.search.count(word)
-            score = near + _WORDNET_BONUS * (word in related) + 0.02 * min(float(np.log(count)), 3.5)
-            suggestion = Suggestion(word, count, word in related, word in neighbours, score)
+            score = near + _WORDNET_BONUS * (word in related) + 0.02 * float(np.log(counts[word]))
+            suggestion = Suggestion(word, counts[word], word in related, word in neighbours, score)
             found[folded(word)] = max(suggestion, found.get(folded(word), suggestion), key=lambda s: s.score)
-        best = sorted(found.values(), key=lambda s: -s.score)[:limit]
+        counted = (
+            replace(s, count=self.search.count(s.keyword)) for s in sorted(found.values(), key=lambda s: -s.score)
+        )
+        best = list(islice((suggestion for suggestion in counted if suggestion.count), limit))
         if in_context:
-            fits = in_context([suggestion.keyword for suggestion in best])
-            best = [replace(s, score=s.score + _CONTEXT_WEIGHT * fit) for s, fit in zip(best, fits, strict=True)]
+            for n, fit in enumerate(in_context([suggestion.keyword for suggestion in best[:_READ_IN_CONTEXT]])):
+                best[n] = replace(best[n], score=best[n].score + _CONTEXT_WEIGHT * fit)
         return sorted(best, key=lambda s: -s.score)
 
     def _closeness(self, curated: CuratedType, seeds: list[str], vectors: Vectors) -> Vectors:
@@ -100,6 +109,7 @@ class Suggester:
     def _related(self, curated: CuratedType, seeds: list[str]) -> set[str]:
         """WordNet's words, from those senses of each keyword that fit the type's other keywords."""
         related: set[str] = set()
+        self._embed([*seeds, *(sense.gloss for seed in seeds for sense in self._senses_of(seed))])  # As one batch.
         for seed in seeds:
             senses = self._senses_of(seed)
             if not senses:

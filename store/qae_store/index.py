@@ -1,12 +1,13 @@
 """The corpus index: sentences under FTS5. It is a cache, and is rebuilt if it cannot be used."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice, product
-from math import gcd
+from math import ceil, gcd
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ CREATE VIRTUAL TABLE search USING fts5(text, content=sentences, content_rowid=id
 PRAGMA user_version = {_VERSION};
 """
 _MAX_PHRASE_FORMS = 400
+_STRETCHES = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,24 +114,39 @@ class CorpusIndex:
         values = path, stamp, "\n".join(notes), documents, first, self._rows(newest)[0][0]
         self._rows("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", *values)
 
-    def count(self, pattern: Sequence[Collection[str]]) -> int:
-        """The sentences that hold the pattern."""
-        return int(self._rows("SELECT count(*) FROM search WHERE search MATCH ?", _query(pattern))[0][0])
+    def count(self, pattern: Sequence[Collection[str]], limit: int | None = None) -> int:
+        """The sentences that hold the pattern. Counting up to a limit is quick however many there are."""
+        if limit is None:
+            return int(self._rows("SELECT count(*) FROM search WHERE search MATCH ?", _query(pattern))[0][0])
+        return len(self._rows("SELECT rowid FROM search WHERE search MATCH ? LIMIT ?", _query(pattern), limit))
 
-    def hits(self, pattern: Sequence[Collection[str]], limit: int) -> list[IndexedSentence]:
-        """A sample from all over the corpus, in an order that a higher limit only extends."""
+    def hits(self, pattern: Sequence[Collection[str]], limit: int, share: float = 1.0) -> list[IndexedSentence]:
+        """A sample from all over the corpus, in an order that a higher limit only extends.
+
+        Only a `share` of the corpus is searched, in evenly spaced stretches.
+        """
+        low, high = self._ends()
+        step = max(high - low, 0) // (_STRETCHES if share < 1 else 1) + 1
+        stretches = [[start, start + ceil(step * min(share, 1)) - 1] for start in range(low, high + 1, step)]
         rows = self._rows(
-            "SELECT s.* FROM (SELECT rowid AS id, rowid * 2654435761 % 4294967296 AS place FROM search "
-            "WHERE search MATCH ? ORDER BY place LIMIT ?) JOIN sentences s USING (id) ORDER BY place",
+            "SELECT s.* FROM (SELECT search.rowid AS id, search.rowid * 2654435761 % 4294967296 AS place "
+            "FROM json_each(?) stretch CROSS JOIN search WHERE search MATCH ? AND search.rowid "
+            "BETWEEN json_extract(stretch.value, '$[0]') AND json_extract(stretch.value, '$[1]') "
+            "ORDER BY place LIMIT ?) JOIN sentences s USING (id) ORDER BY place",
+            json.dumps(stretches),
             _query(pattern),
             limit,
         )
         return [IndexedSentence(*row) for row in rows]
 
+    def _ends(self) -> tuple[int, int]:
+        low, high = self._rows("SELECT (SELECT min(id) FROM sentences), (SELECT max(id) FROM sentences)")[0]
+        return (1, 0) if low is None else (low, high)
+
     def shuffled(self, seed: int) -> Iterator[IndexedSentence]:
         """Every sentence once, scattered, in an order that the seed fixes and that costs no memory."""
-        low, high = self._rows("SELECT (SELECT min(id) FROM sentences), (SELECT max(id) FROM sentences)")[0]
-        size = 0 if low is None else high - low + 1
+        low, high = self._ends()
+        size = high - low + 1
         stride = int(size * ((seed + 1) * 0.6180339887 % 1)) + 1
         while size and gcd(stride, size) != 1:
             stride += 1
