@@ -12,7 +12,7 @@ from qae.extraction.options import Method
 from qae.training.options import Only
 
 BY_NAME = {"setting": Setting.ZERO_SHOT, "method": Method.BASE}
-STRICT_SHARE = 0.5
+STRICT_SHARE = 0.3
 
 
 def names_only(bench):

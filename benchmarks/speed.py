@@ -12,20 +12,25 @@ from itertools import islice
 import torch
 import transformers
 
+from benchmarks.curation import simulated
 from benchmarks.harness import main, table
+from benchmarks.query_and_extract import model as model_of
 from qae.base.loading import load_base
 from qae.curation.types_file import read_types
+from qae.curation.workbench import Workbench
 from qae.datasets.ontology import event_types
 from qae.datasets.reading import read_split
 from qae.evaluation.metrics import total
+from qae.extraction.choosing import detector
 from qae.extraction.extractor import Extractor
+from qae.extraction.options import Method
 from qae.extraction.run import Job, extract_corpus
-from qae.extraction.screen import screened
+from qae.extraction.screen import FLOOR, screened
 from qae.models.batching import by_length, padded
 from qae.models.device import CPU, Device, pick_device
 from qae.models.encoder import Encoder
 from qae.models.manifest import Manifest
-from qae.models.model import EventModel
+from qae.models.model import EventModel, load_model
 from qae.models.options import Arch, Design
 from qae.models.triggers.fast import FastTriggers
 from qae.models.triggers.paper import PaperTriggers
@@ -174,26 +179,35 @@ def training(bench, encoder=None):
 
 
 def shortcuts(bench):
-    """What the screen and int8 gain on Reuters, and the recall that they lose on annotated news."""
-    types, base = m2e2_types(bench), load_base(pick_device("cpu"), arguments=False)
-    quantised = load_base(CPU, arguments=False)
+    """What int8 and the screen gain on Reuters, and the right triggers that they lose on dev.
+
+    The screen's time leaves out scoring each distinct word, which a large corpus pays for once.
+    """
+    device, names = pick_device("cpu"), m2e2_types(bench)
+    base, quantised = load_base(device, arguments=False), load_base(CPU, arguments=False)
     with warnings.catch_warnings(action="ignore"):
         torch.ao.quantization.quantize_dynamic(quantised.triggers.encoder.model, {torch.nn.Linear}, inplace=True)
-    in_float32 = load_base(CPU, arguments=False)
-    detectors = {
-        "default": partial(base.detect, types=types),
-        "--screen": screened(partial(base.detect, types=types), base, types),
-        "float32": partial(in_float32.detect, types=types),
-        "int8": partial(quantised.detect, types=types),
-    }
-    words = [tokenize(text).words for text in sentences(bench, 1500)]
-    times = best_times(**{name: partial(detect, words) for name, detect in detectors.items()})
-    gold = [
-        s for split in ("train", "dev") for s in read_split(bench.data / "m2e2-articles", split).sentences if s.events
+    curation = Workbench.open(simulated(bench, "casie", 50, 0)).state
+    trained = load_model(model_of(bench, "m2e2"), device)
+    words = [tokenize(text).words for text in sentences(bench, 300)]
+
+    def row(name, data, usual, shortcut):
+        times = best_times(usual=partial(usual, words), shortcut=partial(shortcut, words))
+        gold = [s for s in read_split(bench.data / data, "dev").sentences if s.events]
+        before, after = (total("TC-overlap", gold, d([s.words for s in gold])).correct for d in (usual, shortcut))
+        return name, times["usual"] / times["shortcut"], f"{before - after} of {before}"
+
+    def screen(name, data, *made_from):
+        usual = detector(*made_from)
+        return row(f"--screen, {name}", data, usual, screened(usual, detector(*made_from, FLOOR), made_from[2]))
+
+    rows = [
+        row("int8, base", "m2e2", *(partial(one.detect, types=names) for one in (base, quantised))),
+        screen("base", "m2e2", Method.BASE, base, names, curation),
+        screen("live", "casie", Method.LIVE, base, curation.definitions, curation),
+        screen("trained", "m2e2", Method.TRAINED, trained, trained.manifest.types, curation),
     ]
-    right = {name: total("TC-overlap", gold, d([s.words for s in gold])).correct for name, d in detectors.items()}
-    rows = [(n, f"{times['default'] / times[n]:.2f}", 100 - 100 * right[n] / right["default"]) for n in detectors]
-    table("Shortcuts on a CPU", ["run", "times as fast", "recall lost, %"], rows)
+    table("Shortcuts on a CPU", ["run", "times as fast", "right triggers lost"], rows)
 
 
 def gpu(bench):

@@ -7,6 +7,7 @@ import sys
 from contextlib import closing
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,8 @@ from qae.extraction import run
 from qae.extraction.dates import DateOrder, document_date, resolve
 from qae.extraction.output import read_rows
 from qae.extraction.realis import realis
-from qae.records import Span
+from qae.extraction.screen import FLOOR, screened
+from qae.records import EventType, Span
 from qae.text.corpus import Corpus
 
 KEYWORDS = "--method", "keywords", "--no-arguments"
@@ -204,3 +206,15 @@ def test_a_time_of_day_is_not_a_year():
         "",
         "2024-03-05",
     ]
+
+
+def test_the_screen_spares_the_detector_sentences_with_no_likely_word(base):
+    types, seen = [EventType("Arrest")], []
+
+    def detect(sentences):
+        seen.extend(sentences)
+        return base.detect(sentences, types)
+
+    sentences = [("Wheat", "prices", "were", "steady"), ("Police", "arrested", "him")]
+    found = screened(detect, partial(base.detect, types=types, threshold=FLOOR), types)(sentences)
+    assert seen == sentences[1:] and [len(events) for events in found] == [0, 1]

@@ -3,10 +3,10 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from qae.base.loading import load_base
+from qae.curation.state import Curation
 from qae.curation.types_file import read_toml, read_types
 from qae.curation.workbench import Workbench
 from qae.datasets.ontology import event_types, has_entity_layer, only_types
@@ -18,7 +18,7 @@ from qae.evaluation.baseline import baseline_scores, baseline_types
 from qae.evaluation.metrics import Counts, count
 from qae.evaluation.options import EvalOptions, Roles, Setting
 from qae.evaluation.scores import Result, data_counts, scores
-from qae.extraction.choosing import base_detector, keyword_detector, load_extractor
+from qae.extraction.choosing import detector, keyword_detector, load_extractor
 from qae.extraction.extractor import Detect
 from qae.extraction.options import ExtractorOptions, Method
 from qae.models.device import pick_device
@@ -196,8 +196,7 @@ def _asked(
 def _detect(system: _System, words: Sequence[Words], queries: list[tuple[str, EventType]]) -> list[list[Event]]:
     """Events under the data's names for their types."""
     distinct = list({query.name: query for _, query in queries}.values())
-    detect = base_detector if system.method == Method.BASE else lambda model, types: partial(model.detect, types=types)
-    found = (system.live or detect(system.model, distinct))(words)
+    found = (system.live or detector(system.method, system.model, distinct, Curation()))(words)
     renamed = (
         [replace(e, type=name) for e in some for name, query in queries if query.name == e.type] for some in found
     )

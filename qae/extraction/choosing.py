@@ -13,6 +13,7 @@ from qae.curation.workbench import DEFAULT_FILE, Workbench, model_folder
 from qae.errors import QaeError
 from qae.extraction.extractor import Detect, Extractor, judged_sentences
 from qae.extraction.options import ExtractorOptions, Method
+from qae.extraction.screen import FLOOR, screened
 from qae.models.manifest import MANIFEST, read_manifest
 from qae.progress import Report, silent
 from qae.records import EventType, type_words
@@ -65,22 +66,26 @@ def load_extractor(options: ExtractorOptions, report: Report = silent, types: Se
     else:
         model = load_base(device, triggers=method != Method.KEYWORDS, arguments=options.arguments)
         name = _name(method, types, _stamps(base_folder()), method == Method.LIVE and curation.fingerprint())
-    detect: Detect = partial(model.detect, types=types, threshold=options.min_score)
-    if method == Method.KEYWORDS:
-        detect = keyword_detector(types)
-    elif method == Method.BASE:
-        detect = base_detector(model, types, options.min_score)
-    elif method == Method.LIVE:
-        from qae.curation.live import LiveModel
-
-        live = LiveModel(model).fit(curation)
-        detect = partial(live.detect, names=[t.name for t in types], threshold=options.min_score)
+    detect = detector(method, model, types, curation, options.min_score)
     if options.screen and method != Method.KEYWORDS:
-        from qae.extraction.screen import screened
-
-        detect = screened(detect, model, types)
+        detect = screened(detect, detector(method, model, types, curation, FLOOR), types)
     report(f"Method {method} ({name}), {len(types)} types, on {device}.")
     return Extractor(method, name, types, detect, model if options.arguments else None, judged)
+
+
+def detector(
+    method: Method, model: "EventModel", types: Sequence[EventType], curation: Curation, threshold: float | None = None
+) -> Detect:
+    """`model` is the trained model for that method, and otherwise the base."""
+    if method == Method.KEYWORDS:
+        return keyword_detector(types)
+    if method == Method.BASE:
+        return base_detector(model, types, threshold)
+    if method == Method.TRAINED:
+        return partial(model.detect, types=types, threshold=threshold)
+    from qae.curation.live import LiveModel
+
+    return partial(LiveModel(model).fit(curation).detect, names=[t.name for t in types], threshold=threshold)
 
 
 def base_detector(base: "EventModel", types: Sequence[EventType], threshold: float | None = None) -> Detect:
