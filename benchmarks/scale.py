@@ -11,6 +11,7 @@ import time
 
 import numpy as np
 
+import qae_cli  # noqa: F401  It sets the collector as the command does.
 from benchmarks.harness import main, table
 from qae.curation.types_file import read_types
 from qae.curation.workbench import Workbench
