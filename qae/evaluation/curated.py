@@ -14,7 +14,7 @@ from qae.curation.workbench import Workbench
 from qae.evaluation.intervals import share
 from qae.evaluation.options import EvalOptions, Setting
 from qae.evaluation.scores import Result
-from qae.extraction.choosing import base_detector, keyword_detector
+from qae.extraction.choosing import detector, keyword_detector
 from qae.extraction.extractor import Detect
 from qae.extraction.options import Method
 from qae.models.device import pick_device
@@ -76,18 +76,16 @@ def _on_audit(
     curation: Curation, base: EventModel, base_name: str, named: Sequence[EventType], trained: EventModel | None
 ) -> dict[str, Scored]:
     sentences = [item.sentence.words for item in curation.audit]
-    detectors: dict[str, tuple[Detect, EventModel]] = {
-        KEYWORDS: (keyword_detector(curation.definitions), base),
-        base_name: (base_detector(base, named), base),
-    }
+    systems = {KEYWORDS: (Method.KEYWORDS, base, curation.definitions), base_name: (Method.BASE, base, [*named])}
     if curation.judgements:
-        detectors[LIVE] = LiveModel(base).fit(curation).detect, base
+        systems[LIVE] = Method.LIVE, base, curation.definitions
     if trained:
-        detectors[TRAINED] = partial(trained.detect, types=trained.manifest.types), trained
-    return {
-        name: partial(measure, curation.audit, model.attach(sentences, detect(sentences), curation.definitions))
-        for name, (detect, model) in detectors.items()
-    }
+        systems[TRAINED] = Method.TRAINED, trained, [*trained.manifest.types]
+    scored: dict[str, Scored] = {}
+    for name, (method, model, types) in systems.items():
+        found = detector(method, model, types, curation)(sentences)
+        scored[name] = partial(measure, curation.audit, model.attach(sentences, found, curation.definitions))
+    return scored
 
 
 def _on_judgements(

@@ -80,7 +80,7 @@ def detector(
     if method == Method.KEYWORDS:
         return keyword_detector(types)
     if method == Method.BASE:
-        return base_detector(model, types, threshold)
+        return _base_detector(model, types, threshold)
     if method == Method.TRAINED:
         return partial(model.detect, types=types, threshold=threshold)
     from qae.curation.live import LiveModel
@@ -88,7 +88,7 @@ def detector(
     return partial(LiveModel(model).fit(curation).detect, names=[t.name for t in types], threshold=threshold)
 
 
-def base_detector(base: "EventModel", types: Sequence[EventType], threshold: float | None = None) -> Detect:
+def _base_detector(base: "EventModel", types: Sequence[EventType], threshold: float | None = None) -> Detect:
     """A query blurs its keywords together. So types that have any are found as the live model would before judging."""
     if not any(event_type.keywords for event_type in types):
         return partial(base.detect, types=types, threshold=threshold)
